@@ -1,0 +1,16 @@
+"""The switch between the Rust kernels and their pure-Python twins."""
+
+import os
+from typing import TYPE_CHECKING
+
+from ._native import __version__
+
+NATIVE = os.environ.get("CYRRUS_PURE_PYTHON", "") in ("", "0")
+
+if TYPE_CHECKING or NATIVE:
+    from ._native import BpeCounter, solve_knapsack
+else:
+    from .counter import BpeCounter
+    from .knapsack import solve_knapsack
+
+__all__ = ["NATIVE", "BpeCounter", "__version__", "solve_knapsack"]

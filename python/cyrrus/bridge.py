@@ -1,0 +1,73 @@
+"""Event loops on background threads, through which blocking and async code meet."""
+
+import asyncio
+import os
+import threading
+import weakref
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class LoopThread:
+    """An event loop that starts on first use and never keeps the interpreter alive."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._reset()
+        _loop_threads.add(self)
+
+    def _reset(self) -> None:
+        self._starting = threading.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._thread: threading.Thread | None = None
+
+    @property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        with self._starting:
+            if self._loop is None:
+                self._loop = asyncio.new_event_loop()
+                self._thread = threading.Thread(target=self._loop.run_forever, name=self._name, daemon=True)
+                self._thread.start()
+            return self._loop
+
+    @property
+    def is_current(self) -> bool:
+        return threading.current_thread() is self._thread
+
+    def submit(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(coroutine, self.loop)
+
+    async def run(self, coroutine: Coroutine[Any, Any, T]) -> T:
+        """Await `coroutine` on this loop from any other."""
+        return await asyncio.wrap_future(self.submit(coroutine))
+
+
+def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Run `coroutine` to its end from blocking code, even code that a running loop called."""
+    # A hook that calls a sync wrapper is on a wrapper loop already, and would wait for itself there.
+    depth = next((i + 1 for i, thread in enumerate(_wrapper_loops) if thread.is_current), 0)
+    if depth == len(_wrapper_loops):
+        _wrapper_loops.append(LoopThread("cyrrus-sync"))
+    future = _wrapper_loops[depth].submit(coroutine)
+    try:
+        return future.result()
+    finally:
+        future.cancel()  # stops the work on Ctrl-C
+
+
+def _forget_parent_threads() -> None:
+    for loop_thread in _loop_threads:
+        # Collecting an inherited loop would unregister its pipe from the epoll that the parent still uses.
+        _inherited.append(loop_thread._loop)
+        loop_thread._reset()
+
+
+_loop_threads: weakref.WeakSet[LoopThread] = weakref.WeakSet()
+_inherited: list[object] = []
+_wrapper_loops = [LoopThread("cyrrus-sync")]
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_parent_threads)

@@ -1,0 +1,8 @@
+//! The kernels of cyrrus. They see strings and integers, and know nothing of slides or roles.
+
+pub mod counter;
+pub mod knapsack;
+pub mod matcher;
+
+#[cfg(feature = "python")]
+mod py;

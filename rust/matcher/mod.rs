@@ -1,0 +1,1 @@
+//! Finds triggers in a message.
