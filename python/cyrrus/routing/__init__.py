@@ -1,0 +1,1 @@
+"""Chooses the slides that a message calls for."""
