@@ -1,0 +1,1 @@
+"""Lexical and vector search, shared by examples, facts, recall and compression."""

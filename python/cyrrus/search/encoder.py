@@ -1,0 +1,152 @@
+"""From texts to unit vectors, whatever the model."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from cyrrus.errors import ConfigError
+from cyrrus.extras import needs_extra
+from cyrrus.search.models import DEFAULT_MODEL, LocalModel, Model, UserModel
+from cyrrus.text import repair
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Matrix: TypeAlias = "NDArray[np.float32]"
+#: Gives a row for each text, from a store where it can, or None when there is no working model.
+Embed: TypeAlias = "Callable[[list[str]], Awaitable[Matrix | None]]"
+_Request: TypeAlias = "tuple[list[str], asyncio.Future[Matrix | None]]"
+
+BATCH_SIZE = 32
+#: Sentence models are trained on a few hundred tokens, and their cost grows with the square of the length.
+LONGEST_TEXT = 1_000
+
+_log = logging.getLogger("cyrrus")
+
+
+def resolve_encoder(embedder: object) -> Encoder | None:
+    """The encoder that an `embedder=` argument asks for. Nothing is loaded until it is used."""
+    if embedder is None or embedder is False:
+        return None
+    if isinstance(embedder, Encoder):
+        return embedder
+    if isinstance(embedder, str) and embedder == "auto":
+        return _shared_encoder(DEFAULT_MODEL) if find_spec("fastembed") else None
+    if isinstance(embedder, str | os.PathLike):
+        _require("fastembed", "An embedding model")
+        return _shared_encoder(LocalModel.locate(embedder))
+    if callable(getattr(embedder, "embed", None)):
+        _require("numpy", "An embedder")
+        return Encoder(UserModel(embedder))
+    raise ConfigError(
+        'embedder must be "auto", False, a model\'s name or folder, or an object with embed(list[str]), '
+        f"not {type(embedder).__name__}"
+    )
+
+
+def _require(module: str, feature: str) -> None:
+    with needs_extra("embeddings", feature):
+        if find_spec(module) is None:
+            raise ModuleNotFoundError(name=module)
+
+
+@cache
+def _shared_encoder(source: Any) -> Encoder:
+    return Encoder(LocalModel(source))
+
+
+class Encoder:
+    """Batches the texts of concurrent callers for a model, and turns its failures into None."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        # Each event loop has a queue of its own, so an async embedder runs on the loop that asked.
+        self._queues: dict[asyncio.AbstractEventLoop, tuple[deque[_Request], asyncio.Task[None]]] = {}
+        self._failing = False
+        self._width = 0
+
+    @property
+    def identity(self) -> str:
+        """Changes with the model. Await `ready` first: a user's embedder is known by what it returns."""
+        return self._model.identity
+
+    async def ready(self) -> bool:
+        """Load the model if need be, and say whether it works."""
+        try:
+            await self._model.load()
+        except Exception as error:
+            self._report(error)
+            return False
+        return True
+
+    async def encode(self, texts: Sequence[str]) -> Matrix | None:
+        """A unit float32 row for each text, or None when the model is unavailable."""
+        if not await self.ready():
+            return None
+        import numpy as np
+
+        # One batch at a time, so that a query never waits behind a long backlog.
+        parts = []
+        for start in range(0, len(texts), BATCH_SIZE):
+            part = await self._enqueue(
+                [repair(text[:LONGEST_TEXT]) for text in texts[start : start + BATCH_SIZE]]
+            )
+            if part is None:
+                return None
+            parts.append(part)
+        return np.concatenate(parts) if parts else np.empty((0, self._width), np.float32)
+
+    def _enqueue(self, texts: list[str]) -> asyncio.Future[Matrix | None]:
+        loop = asyncio.get_running_loop()
+        if loop not in self._queues:
+            new: deque[_Request] = deque()
+            self._queues[loop] = new, loop.create_task(self._drain(loop, new))
+        future: asyncio.Future[Matrix | None] = loop.create_future()
+        self._queues[loop][0].append((texts, future))
+        return future
+
+    async def _drain(self, loop: asyncio.AbstractEventLoop, queue: deque[_Request]) -> None:
+        try:
+            while queue:
+                batch: list[_Request] = []
+                texts: list[str] = []
+                while queue and len(texts) < BATCH_SIZE:
+                    batch.append(queue.popleft())
+                    texts += batch[-1][0]
+                rows = await self._embed(texts)
+                for own, future in batch:
+                    if not future.done():
+                        future.set_result(None if rows is None else rows[: len(own)])
+                    rows = None if rows is None else rows[len(own) :]
+        finally:
+            del self._queues[loop]
+
+    async def _embed(self, texts: list[str]) -> Matrix | None:
+        import numpy as np
+
+        try:
+            rows = await self._model.embed(texts)
+            if self._width not in (0, rows.shape[1]):
+                raise ValueError(f"vectors had {self._width} numbers and now have {rows.shape[1]}")
+        except Exception as error:
+            self._report(error)
+            return None
+        self._failing, self._width = False, rows.shape[1]
+        lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+        unit: Matrix = rows / np.maximum(lengths, 1e-30)
+        return unit
+
+    def _report(self, error: Exception) -> None:
+        if not self._failing:
+            self._failing = True
+            _log.warning(
+                "The embedding model %s is unavailable, so search is lexical: %r", self._model.name, error
+            )
