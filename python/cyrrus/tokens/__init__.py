@@ -1,0 +1,17 @@
+"""Token counters. The default one is exact and needs no network."""
+
+from .base import TokenCounter
+from .custom import as_counter
+from .estimate import EstimationCounter, estimate_tokens
+from .exact import ExactCounter, get_token_counter
+from .reference import TiktokenCounter
+
+__all__ = [
+    "EstimationCounter",
+    "ExactCounter",
+    "TiktokenCounter",
+    "TokenCounter",
+    "as_counter",
+    "estimate_tokens",
+    "get_token_counter",
+]
