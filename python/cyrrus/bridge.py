@@ -34,6 +34,10 @@ class LoopThread:
             return self._loop
 
     @property
+    def has_started(self) -> bool:
+        return self._loop is not None
+
+    @property
     def is_current(self) -> bool:
         return threading.current_thread() is self._thread
 

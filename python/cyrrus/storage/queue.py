@@ -1,0 +1,246 @@
+"""Groups the reads and writes of concurrent turns, and keeps turns flowing when the database fails.
+
+One task on the storage loop takes whatever has queued up, so groups grow with the load and a lone turn
+never waits for company. Reads and writes share that task, so a read sees exactly the writes marked saved.
+"""
+
+import asyncio
+import atexit
+import logging
+import os
+import time
+import weakref
+from collections import defaultdict, deque
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from ..errors import LimitError, StorageError
+from ..limits import MAX_QUEUED_CHARS, MAX_QUEUED_WRITES
+from . import reading, writing
+from .changes import NEW, Change
+from .database import STORAGE, Database, databases
+from .replica import Replica, Snapshot, Write
+
+logger = logging.getLogger("cyrrus")
+
+#: Turns wait this long for a database that returns errors, and then go on without it.
+PATIENCE = 2.0
+#: The same for a database that does not answer.
+STALL_PATIENCE = 5.0
+_MAX_GROUP = 512
+_RETRY_SECONDS = 0.05
+_SLOW_RETRY_SECONDS = 0.5
+
+_Read = tuple[Replica, "asyncio.Future[Snapshot | Exception | None]"]
+
+
+class _Health:
+    """How one kind of work has fared lately."""
+
+    def __init__(self) -> None:
+        self.failing_since: float | None = None
+        self.retry_at = 0.0
+        #: Set once patience has run out.
+        self.failure: Exception | None = None
+
+
+class WorkQueue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._reset()
+        _queues.add(self)
+
+    def _reset(self) -> None:
+        self._writes: deque[Write] = deque()
+        self._reads: deque[_Read] = deque()
+        # Two totals, so that each has one thread writing to it.
+        self._chars_queued = self._chars_saved = 0
+        self._writing, self._reading = _Health(), _Health()
+        self._is_awake = False
+        self._task: asyncio.Task[None] | None = None
+        self._retry: asyncio.TimerHandle | None = None
+
+    def require_room(self) -> None:
+        if (
+            len(self._writes) >= MAX_QUEUED_WRITES
+            or self._chars_queued - self._chars_saved >= MAX_QUEUED_CHARS
+        ):
+            raise LimitError(
+                f"{len(self._writes):,} writes are waiting for {self._database.name}, and the limit is "
+                f"{MAX_QUEUED_WRITES:,} writes or {MAX_QUEUED_CHARS:,} characters ({self._writing.failure or 'it is slow'})"
+            )
+
+    def read(self, replica: Replica) -> "asyncio.Future[Snapshot | Exception | None]":
+        """Resolves to what is new for `replica`, or to the reason why that is not known."""
+        waiter = asyncio.get_running_loop().create_future()
+        if failure := self._reading.failure:
+            waiter.set_result(failure)
+            if self._reads:  # one stays queued, to find out when the database is back
+                return waiter
+        self._reads.append((replica, waiter))
+        self._wake()
+        return waiter
+
+    def write(self, write: Write) -> "asyncio.Future[Exception | None]":
+        """Resolves once `write` is saved, or to the reason why it is still queued."""
+        waiter = write.waiter = asyncio.get_running_loop().create_future()
+        self._chars_queued += _chars(write)
+        self._writes.append(write)
+        if failure := self._writing.failure:
+            waiter.set_result(failure)
+        self._wake()
+        return waiter
+
+    async def flush(self) -> None:
+        """Wait for the writes that are queued now, and raise if the database will not take them."""
+        with suppress(IndexError):  # none is
+            await STORAGE.run(self._until_saved(self._writes[-1]))
+
+    async def _until_saved(self, write: Write) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not write.saved:
+            if (failure := self._writing.failure) and time.monotonic() > deadline:
+                raise StorageError(f"{len(self._writes):,} writes are not saved yet: {failure}") from failure
+            await asyncio.sleep(0.002)
+
+    def _wake(self) -> None:
+        if not self._is_awake:
+            self._is_awake = True
+            STORAGE.loop.call_soon_threadsafe(self._start)
+
+    # The methods below run on the storage loop.
+
+    def _start(self) -> None:
+        if self._task is None:
+            self._task = asyncio.get_running_loop().create_task(self._drain())
+
+    async def _drain(self) -> None:
+        lanes = (
+            (self._writes, self._writing, self._save_group),
+            (self._reads, self._reading, self._read_group),
+        )
+        while True:
+            self._is_awake = False  # before looking, so that work queued from now on wakes us again
+            due = [lane for lane in lanes if lane[0] and lane[1].retry_at <= time.monotonic()]
+            if not due:
+                break
+            self._is_awake = True
+            for _, health, work in due:
+                await self._attempt(health, work)
+        self._task = None
+        if self._retry:
+            self._retry.cancel()
+        if self._writes or self._reads:
+            self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._start)
+
+    async def _attempt(self, health: _Health, work: Callable[[], Awaitable[None]]) -> None:
+        started = time.monotonic()
+        watchdog = asyncio.get_running_loop().call_later(STALL_PATIENCE, self._stalled)
+        try:
+            await work()
+        except Exception as error:
+            health.failing_since = health.failing_since or started
+            if time.monotonic() - health.failing_since >= PATIENCE:
+                self._give_up_waiting(health, error)
+            health.retry_at = time.monotonic() + (_SLOW_RETRY_SECONDS if health.failure else _RETRY_SECONDS)
+        else:
+            # Success disproves a stall, and is a reason for the other kind of work to be tried at once.
+            for each in (self._writing, self._reading):
+                if each is health or each.failing_since is None or (each is self._reading and each.failure):
+                    each.failing_since, each.failure, each.retry_at = None, None, 0.0
+        finally:
+            watchdog.cancel()
+
+    def _stalled(self) -> None:
+        error = StorageError(f"the database {self._database.name} has not answered for {STALL_PATIENCE:g} s")
+        self._give_up_waiting(self._writing, error)
+        self._give_up_waiting(self._reading, error)
+
+    def _give_up_waiting(self, health: _Health, error: Exception) -> None:
+        if health.failure is None:
+            logger.error("Turns go on, and writes stay queued: %s", error)
+        health.failure = error
+        if health is self._writing:
+            _resolve((write.waiter, error) for write in self._writes.copy())
+        else:
+            _resolve((waiter, error) for _, waiter in self._reads.copy())
+
+    async def _save_group(self) -> None:
+        group = _first(self._writes)
+        outcomes = await self._database.attempt(
+            lambda transaction: writing.save(transaction, group), write=True
+        )
+        for write, (before, head) in zip(group, outcomes, strict=True):
+            write.before, write.saved = before, head
+            self._chars_saved += _chars(write)
+            self._writes.popleft()
+        _resolve((write.waiter, None) for write in group)
+
+    async def _read_group(self) -> None:
+        group = _first(self._reads)
+        replicas = [replica for replica, _ in group]
+        news = await self._database.attempt(
+            lambda transaction: reading.snapshots(transaction, replicas), write=False
+        )
+        for _ in group:
+            self._reads.popleft()
+        _resolve((waiter, news.get(replica.key)) for replica, waiter in group)
+
+    def _after_fork(self) -> None:
+        for write in self._writes:
+            write.saved = NEW  # the parent saves it, and the replica then reads it back
+        self._reset()
+
+
+def _first(queue: deque[Any]) -> list[Any]:
+    while True:
+        with suppress(RuntimeError):  # another thread appended meanwhile
+            return list(islice(queue, _MAX_GROUP))
+
+
+def _chars(write: Write) -> int:
+    return write.action.chars() if isinstance(write.action, Change) else 0
+
+
+def _resolve(results: Iterable[tuple["asyncio.Future[Any] | None", object]]) -> None:
+    """Wake each waiting loop once."""
+    by_loop = defaultdict(list)
+    for waiter, result in results:
+        if waiter is not None and not waiter.done():
+            by_loop[waiter.get_loop()].append((waiter, result))
+    for loop, pairs in by_loop.items():
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(_set_results, pairs)
+
+
+def _set_results(pairs: list[tuple["asyncio.Future[Any]", object]]) -> None:
+    for waiter, result in pairs:
+        if not waiter.done():
+            waiter.set_result(result)
+
+
+async def _finish_work() -> None:
+    for outcome in await asyncio.gather(*(queue.flush() for queue in _queues), return_exceptions=True):
+        if outcome:
+            logger.error("Lost at exit: %s", outcome)
+    await asyncio.gather(*(database.disconnect() for database in databases), return_exceptions=True)
+
+
+@atexit.register
+def _at_exit() -> None:
+    if STORAGE.has_started:
+        with suppress(Exception):
+            STORAGE.submit(_finish_work()).result(PATIENCE + STALL_PATIENCE)
+
+
+def _after_fork() -> None:
+    for queue in _queues:
+        queue._after_fork()
+
+
+_queues: weakref.WeakSet[WorkQueue] = weakref.WeakSet()
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
