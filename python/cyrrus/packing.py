@@ -1,9 +1,9 @@
 """Choosing what fits a token budget."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set, Sized
-from numbers import Integral
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence, Set
+from numbers import Integral, Number
+from typing import Any, SupportsFloat
 
 from ._kernels import solve_knapsack
 from .errors import LimitError
@@ -66,35 +66,38 @@ class TokenKnapsack:
 def _as_integers(values: Any, weights: Any, budget: Any) -> tuple[list[int], list[int], int]:
     """Restate a problem in the unsigned integers that the kernel takes, or say what is wrong with it."""
     most = 1 << _TOTAL_BITS
-    room = budget if budget == math.inf else _token_count(budget, "budget")
-    weights = [_token_count(weight, name) for name, weight in _named(weights, "weights")]
-    weights = [min(weight, most) if weight <= room else most + 1 for weight in weights]
-    values = [max(_finite(value, name), 0) for name, value in _named(values, "values")]
-    if any(value % 1 or (isinstance(value, float) and value >= 1 << 53) for value in values):
+    room = budget if budget == math.inf else _token_counts([budget], "budget")[0]
+    weights = [
+        min(weight, most) if weight <= room else most + 1 for weight in _token_counts(weights, "weights[{}]")
+    ]
+    values = [value if value > 0 else 0 for value in _numbers(values, "values[{}]")]
+    if any(isinstance(value, float) and (value % 1 or value >= 1 << 53) for value in values):
+        # The power of two that brings the total to 61 bits, found without overflow.
         largest = math.frexp(max(values))[1]
-        total = largest + math.frexp(math.fsum(math.ldexp(value, -largest) for value in values))[1]
-        values = [value and max(round(math.ldexp(value, _TOTAL_BITS - 1 - total)), 1) for value in values]
+        total = largest + math.frexp(sum([math.ldexp(value, -largest) for value in values]))[1]
+        scaled = [int(math.ldexp(value, _TOTAL_BITS - 1 - total)) or int(value > 0) for value in values]
+        return scaled, weights, min(room, most)
     return [min(int(value), most) for value in values], weights, min(room, most)
 
 
-def _named(numbers: Any, name: str) -> Iterable[tuple[str, Any]]:
+def _numbers(numbers: Any, name: str) -> list[float]:
+    """Plain, finite ints and floats. `name` has a place for the index."""
     if isinstance(numbers, str | Mapping | Set) or not isinstance(numbers, Iterable):
-        raise TypeError(f"{name} must be a sequence of numbers, not {type(numbers).__name__}")
-    return ((f"{name}[{index}]", number) for index, number in enumerate(numbers))
+        raise TypeError(f"values and weights must be sequences of numbers, not {type(numbers).__name__}")
+    plain = list(numbers)
+    for index, number in enumerate(plain):
+        if type(number) not in (int, float):
+            if not (isinstance(number, Number) and isinstance(number, SupportsFloat)):
+                raise TypeError(f"{name.format(index)} must be a number, not {number!r}")
+            number = plain[index] = int(number) if isinstance(number, Integral) else float(number)
+        if type(number) is float and not math.isfinite(number):
+            raise ValueError(f"{name.format(index)} must be finite, not {number}")
+    return plain
 
 
-def _finite(number: Any, name: str) -> float:
-    if isinstance(number, Integral):
-        return int(number)
-    if not hasattr(number, "__float__") or isinstance(number, Sized):
-        raise TypeError(f"{name} must be a number, not {number!r}")
-    if not math.isfinite(number):
-        raise ValueError(f"{name} must be finite, not {number}")
-    return float(number)
-
-
-def _token_count(number: Any, name: str) -> int:
-    count = _finite(number, name)
-    if count < 0 or count % 1:
-        raise ValueError(f"{name} must be a whole number, zero or more, not {number}")
-    return int(count)
+def _token_counts(numbers: Any, name: str) -> list[int]:
+    counts = _numbers(numbers, name)
+    for index, count in enumerate(counts):
+        if count < 0 or count % 1:
+            raise ValueError(f"{name.format(index)} must be a whole number, zero or more, not {count}")
+    return list(map(int, counts))

@@ -143,23 +143,31 @@ impl<'a> Side<'a> {
     pub fn peek(&mut self, greedy: &Greedy, target: i64) -> Option<Item> {
         let may_flip = greedy.may_flip(target);
         loop {
-            while let Some(item) = self.sorted.get(self.next) {
-                if may_flip(item) {
-                    return Some(*item);
-                }
-                self.next += 1;
-            }
-            let length = self.spans.pop()?;
-            let span = match self.sign {
-                1 => self.unsorted.split_off(..length),
-                _ => self.unsorted.split_off(self.unsorted.len() - length..),
-            }?;
-            self.sorted.extend(span.iter().copied().filter(&may_flip));
-            let fresh = &mut self.sorted[self.next..];
-            fresh.sort_unstable_by(by_efficiency);
-            if self.sign < 0 {
-                fresh.reverse();
+            match self.sorted.get(self.next) {
+                Some(item) if may_flip(item) => return Some(*item),
+                Some(_) => self.next += 1,
+                None => self.sort_span(&may_flip)?,
             }
         }
+    }
+
+    pub fn sort_all(&mut self, greedy: &Greedy, target: i64) {
+        while self.sort_span(greedy.may_flip(target)).is_some() {}
+    }
+
+    /// Appends the useful items of the nearest span to `sorted`, unless no span is left.
+    fn sort_span(&mut self, may_flip: impl Fn(&Item) -> bool) -> Option<()> {
+        let length = self.spans.pop()?;
+        let span = match self.sign {
+            1 => self.unsorted.split_off(..length),
+            _ => self.unsorted.split_off(self.unsorted.len() - length..),
+        }?;
+        let start = self.sorted.len();
+        self.sorted.extend(span.iter().copied().filter(may_flip));
+        self.sorted[start..].sort_unstable_by(by_efficiency);
+        if self.sign < 0 {
+            self.sorted[start..].reverse();
+        }
+        Some(())
     }
 }

@@ -35,6 +35,16 @@ struct Bundle {
     count: usize,
 }
 
+#[derive(Default)]
+struct Best {
+    value: i64,
+    trail: Trail,
+    /// How many bundles `trail` covers.
+    depth: usize,
+    /// An item from beyond those bundles that is flipped too.
+    extra: Option<Bundle>,
+}
+
 pub struct Found {
     pub value: i64,
     /// The indices of the items that the best choice found treats otherwise than greedy does.
@@ -51,13 +61,11 @@ struct Search<'a> {
     bundles: Vec<Bundle>,
     last_bundles: [Option<Bundle>; 2],
     archive: Vec<Trail>,
-    best: State,
-    /// How many bundles there were when `best` was found.
-    best_depth: usize,
+    best: Best,
 }
 
 pub fn run<'a>(greedy: &'a Greedy<'a>, sides: [Side<'a>; 2]) -> Found {
-    let best = State {
+    let start = State {
         weight: greedy.weight,
         value: greedy.value,
         trail: Trail::default(),
@@ -70,10 +78,12 @@ pub fn run<'a>(greedy: &'a Greedy<'a>, sides: [Side<'a>; 2]) -> Found {
         bundles: Vec::with_capacity(32),
         last_bundles: [None; 2],
         archive: Vec::new(),
-        best,
-        best_depth: 0,
+        best: Best {
+            value: start.value,
+            ..Best::default()
+        },
     };
-    search.states.push(best);
+    search.states.push(start);
     let proven = search.prove();
     Found {
         value: search.best.value,
@@ -89,7 +99,7 @@ impl Search<'_> {
         let size = greedy.taken.len() + greedy.left_out.len();
         let max_work = table::cells(size, greedy.budget)
             .map_or(MAX_WORK, |cells| MAX_WORK.min(cells / CELLS_PER_STATE));
-        let (mut work, mut next_bound) = (0, 2 * size);
+        let (mut work, mut next_review) = (0, 2 * size);
         loop {
             let target = self.best.value + greedy.step;
             let next = self.sides.each_mut().map(|side| side.peek(greedy, target));
@@ -98,11 +108,16 @@ impl Search<'_> {
                 return true;
             }
             work += self.states.len();
-            if let ([Some(a), Some(b)], true) = (next, work >= next_bound) {
-                if bound::rules_out(&greedy.undecided(target), target, a, b) {
+            // These cost as much as a pass over the items, so they run at widening intervals.
+            if work >= next_review {
+                next_review = work + work / 2;
+                self.look_ahead(target);
+                let target = self.best.value + greedy.step;
+                if let [Some(a), Some(b)] = next
+                    && bound::rules_out(&greedy.undecided(target), target, a, b)
+                {
                     return true;
                 }
-                next_bound = work + work / 2;
             }
             if work > max_work || self.states.len() > MAX_STATES {
                 return false;
@@ -179,12 +194,45 @@ impl Search<'_> {
         }
         unflipped.for_each(keep);
         std::mem::swap(&mut self.states, &mut self.spare);
+        self.offer(0, 0, None);
+    }
 
-        let fitting = (self.states).partition_point(|state| state.weight <= self.greedy.budget);
-        if let Some(&state) = self.states[..fitting].last()
-            && state.value > self.best.value
+    /// Tries each item beyond the core as one last flip, which often fills the budget exactly.
+    fn look_ahead(&mut self, target: i64) {
+        for side in 0..2 {
+            self.sides[side].sort_all(self.greedy, target);
+            let Side { sign, next, .. } = self.sides[side];
+            let mut run = 0;
+            for position in 0..self.sides[side].sorted.len() {
+                let item = self.sides[side].sorted[position];
+                if !item.is_like(&self.sides[side].sorted[run]) {
+                    run = position;
+                }
+                if position == run.max(next) {
+                    let extra = Bundle {
+                        side,
+                        run,
+                        count: 1,
+                    };
+                    self.offer(sign * item.weight, sign * item.value, Some(extra));
+                }
+            }
+        }
+    }
+
+    /// Takes as `best` the heaviest state that fits with this change, if that is an improvement.
+    fn offer(&mut self, weight: i64, value: i64, extra: Option<Bundle>) {
+        let room = self.greedy.budget - weight;
+        let fitting = self.states.partition_point(|state| state.weight <= room);
+        if let Some(state) = self.states[..fitting].last()
+            && state.value + value > self.best.value
         {
-            (self.best, self.best_depth) = (state, self.bundles.len());
+            self.best = Best {
+                value: state.value + value,
+                trail: state.trail,
+                depth: self.bundles.len(),
+                extra,
+            };
         }
     }
 
@@ -198,9 +246,9 @@ impl Search<'_> {
 
     /// Follows the best trail back. In a run, the items nearest to the stop are the ones to flip.
     fn flips(&self) -> Vec<usize> {
-        let mut flipped = Vec::new();
+        let mut flipped = Vec::from_iter(self.best.extra);
         let mut trail = self.best.trail;
-        for depth in (0..self.best_depth).rev() {
+        for depth in (0..self.best.depth).rev() {
             if trail.recent >> (depth % TRAIL_BITS) & 1 == 1 {
                 flipped.push(self.bundles[depth]);
             }

@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, groupby
 from math import gcd
@@ -139,44 +139,54 @@ def _search(greedy: _Greedy) -> tuple[State, bool]:
         max_work = min(max_work, greedy.size * budget // CELLS_PER_STATE)
     best: State = (greedy.weight, greedy.value, None)
     states = [best]
-    sides = _bundles(greedy.left_out), _bundles(greedy.taken)
-    upcoming = [next(side, None) for side in sides]
-    work, next_bound, turn = 0, 2 * greedy.size, 0
+    sides = {1: deque(_bundles(greedy.left_out)), -1: deque(_bundles(greedy.taken))}
+    work, next_review, turn = 0, 2 * greedy.size, 1
     while True:
         target = best[1] + greedy.step
         may_flip = greedy.may_flip(target)
-        for side in (0, 1):
-            while (bundle := upcoming[side]) and not may_flip(bundle[0]):
-                upcoming[side] = next(sides[side], None)
-        to_add, to_remove = upcoming
+        for side in sides.values():
+            while side and not may_flip(side[0][0]):
+                side.popleft()
+        to_add, to_remove = (side[0][0] if side else None for side in sides.values())
         fitting = bisect_right(states, budget, key=_weight)
         mendable = bisect_right(states, budget + greedy.weight, key=_weight)
         states = [
             *_promising(states[:fitting], to_add, budget, target),
             *_promising(states[fitting:mendable], to_remove, budget, target),
         ]
-        side = turn if upcoming[turn] else 1 - turn
-        if not states or not (bundle := upcoming[side]):
+        if not states:
             return best, True
         work += len(states)
-        if to_add and to_remove and work >= next_bound:
-            if _count_rules_out(greedy, target, to_add[0], to_remove[0]):
+        if work >= next_review:
+            next_review = work + work // 2
+            best = _look_ahead(states, sides, budget, best)
+            if to_add and to_remove and _count_rules_out(greedy, best[1] + greedy.step, to_add, to_remove):
                 return best, True
-            next_bound = work + work // 2
         if work > max_work or len(states) > MAX_STATES:
             return best, False
-        states = _branch(states, bundle, -1 if side else 1)
-        upcoming[side], turn = next(sides[side], None), 1 - turn
+        sign = turn if sides[turn] else -turn
+        states, turn = _branch(states, sides[sign].popleft(), sign), -turn
         fitting = bisect_right(states, budget, key=_weight)
         if fitting and states[fitting - 1][1] > best[1]:
             best = states[fitting - 1]
 
 
-def _promising(states: list[State], upcoming: Bundle | None, budget: int, target: int) -> list[State]:
+def _look_ahead(states: list[State], sides: dict[int, deque[Bundle]], budget: int, best: State) -> State:
+    """Try each item beyond the core as one last flip, which often fills the budget exactly."""
+    for sign, side in sides.items():
+        for run, _ in side:
+            if fitting := bisect_right(states, budget - sign * run.weight, key=_weight):
+                weight, value, trail = states[fitting - 1]
+                if value + sign * run.value > best[1]:
+                    best = weight + sign * run.weight, value + sign * run.value, ((run, 1), trail)
+    return best
+
+
+def _promising(states: list[State], upcoming: Run | None, budget: int, target: int) -> list[State]:
     """The states that reach `target` if all further items are as good as the next."""
     if not upcoming:
         return []
-    weight, value, _ = upcoming[0]
+    weight, value, _ = upcoming
     least = target * weight - budget * value
     return [state for state in states if state[1] * weight - state[0] * value >= least]
 
