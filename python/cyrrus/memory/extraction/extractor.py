@@ -1,25 +1,237 @@
-"""Reads statements from a message."""
+"""Reads statements from a message by walking its words through the rules."""
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
 
+from cyrrus.memory.extraction.english import AUXILIARIES, CLAUSE_ENDS, FILLERS, SENTENCE_ENDS
+from cyrrus.memory.extraction.grammar import (
+    CEASED,
+    MOOD_WORDS,
+    NEGATED,
+    PLAIN,
+    Ending,
+    Grammar,
+    Node,
+    mood_at,
+)
+from cyrrus.memory.extraction.keys import is_essential, slot_of
+from cyrrus.memory.extraction.phrases import MAX_WORDS, Phrase, noun_phrase
 from cyrrus.memory.extraction.rules import RULES, Rule
-from cyrrus.memory.extraction.statements import Statement
+from cyrrus.memory.extraction.statements import Statement, reconcile
+from cyrrus.memory.extraction.tokens import Tokens
+from cyrrus.memory.extraction.vocabulary import COMMANDS
+from cyrrus.memory.extraction.voice import is_asked, is_passing, own_claims, rest_of_clause
+
+_MAX_VALUE_LENGTH = 80
+#: A long number, an address, or a long run that mixes letters and digits as keys do.
+_CONFIDENTIAL = re.compile(r"\d{5}|\d{3}[ -]\d{2}|[@=]|://|\d[^\s]{12}|[^\s]{12}\d|[^\s]{32}")
+_SEPARATORS = frozenset((",", "and", "&", "or", "but", "plus"))
+_CONTRASTS = frozenset(("not", "over", "to", "instead", "rather"))
+_MAX_SKIPPED = 4
+_MAX_LIST = 30
+
+
+class _Match(NamedTuple):
+    endings: list[Ending]
+    phrases: tuple[Phrase, ...]
+    end: int
+    #: False for the negation of a phrase.
+    affirms: bool
+    #: The node and mood in which the last placeholder was read, from where a list goes on.
+    fork: Node | None
+    mood: int
 
 
 class FactExtractor:
+    """Learns lasting facts from a user's own words. Earlier rules win where two fit the same words."""
+
     def __init__(self, rules: Iterable[Rule] = RULES) -> None:
-        self._rules = {rule.phrase: rule for rule in rules}
-        self._pattern = re.compile(rf"\b({'|'.join(self._rules)}) (\w+)", re.IGNORECASE | re.ASCII)
+        self._grammar = _default_grammar() if rules is RULES else Grammar(rules)
 
     def read(self, text: str) -> Sequence[Statement]:
-        found = [(self._rules[phrase.lower()], value) for phrase, value in self._pattern.findall(text)]
-        return [Statement(rule.key, value, value.casefold() if rule.several else "") for rule, value in found]
+        """What the text says about its writer, in order."""
+        if not self._grammar.may_match(text):
+            return ()
+        return _Reading(self._grammar, Tokens(text)).statements()
 
 
 async def extract_facts(text: str) -> dict[str, str]:
     """The facts in `text` by key. Several values of a key are joined with ", "."""
     values: dict[str, list[str]] = {}
-    for statement in FactExtractor().read(text):
-        values.setdefault(statement.key, []).append(statement.value)
+    for (key, _), value in reconcile(FactExtractor().read(text), {}).items():
+        if value is not None:
+            values.setdefault(key, []).append(value)
     return {key: ", ".join(found) for key, found in values.items()}
+
+
+@cache
+def _default_grammar() -> Grammar:
+    return Grammar(RULES)
+
+
+class _Reading:
+    """One pass over one message."""
+
+    __slots__ = ("found", "grammar", "tokens", "words")
+
+    def __init__(self, grammar: Grammar, tokens: Tokens) -> None:
+        self.grammar = grammar
+        self.tokens = tokens
+        self.words = tokens.words
+        self.found: list[Statement] = []
+
+    def statements(self) -> list[Statement]:
+        openers = self.grammar.root.words
+        done = 0
+        for start in own_claims(self.words, openers):
+            if start >= done:
+                mood = NEGATED if self.words[start - 1] in ("not", "never") else PLAIN
+                match = self._walk(openers[self.words[start]], start + 1, mood, (), None)
+                if match and self._record(match, start):
+                    done = self._follow(match, start) - 1
+        return self.found
+
+    def _walk(
+        self, node: Node, at: int, mood: int, phrases: tuple[Phrase, ...], fork: Node | None
+    ) -> _Match | None:
+        """The match that goes on from a node: by a word if one fits, else by a placeholder, else none."""
+        words = self.words
+        ahead, mood_ahead = at, mood
+        for _ in range(_MAX_SKIPPED):
+            word = words[ahead]
+            child = node.words.get("am" if word == "be" and mood_ahead == CEASED else word)
+            if child and (match := self._walk(child, ahead + 1, mood_ahead, phrases, fork)):
+                return match
+            if word in FILLERS:
+                ahead += 1
+            elif word in MOOD_WORDS and (marker := mood_at(words, ahead))[1]:
+                mood_ahead = marker[0]
+                at = ahead = ahead + marker[1]
+            else:
+                break
+        if node.kinds and (match := self._fill(node, at, mood_ahead, phrases)):
+            return match
+        if not node.endings:
+            return None
+        if mood == NEGATED and "anymore" in rest_of_clause(words, at):
+            mood = CEASED
+        if mood in node.endings:
+            return _Match(node.endings[mood], phrases, at, True, fork, mood)
+        if PLAIN in node.endings:
+            return _Match(node.endings[PLAIN], phrases, at, False, fork, mood)
+        return None
+
+    def _fill(self, node: Node, at: int, mood: int, phrases: tuple[Phrase, ...]) -> _Match | None:
+        phrase = noun_phrase(self.tokens, at)
+        head = phrase.words[-1] if phrase.words else ""
+        for (read, heads), child in node.kinds:
+            if (head in heads or not heads) and (value := read(phrase)):
+                match = self._walk(child, value.end, mood, (*phrases, value), node)
+                if match:
+                    return match
+        return None
+
+    def _record(self, match: _Match, start: int) -> bool:
+        """Add the statements of a match, unless its clause takes them back. Says whether any was added."""
+        rest = rest_of_clause(self.words, match.end)
+        if is_asked(self.words, start, rest):
+            return False
+        count = len(self.found)
+        for ending in match.endings:
+            rule = ending.rule
+            if len(rest) > 1 and is_passing(rest) and not (ending.is_event or is_essential(rule.key)):
+                continue
+            phrases = match.phrases
+            if ending.subject:
+                subject = self._subject(start)
+                if not (subject := subject and ending.subject.read(subject)):
+                    continue
+                phrases = (subject, *phrases)
+            if match.affirms or not rule.ends:
+                self._state(ending, phrases, match.affirms and not rule.ends)
+        return len(self.found) > count
+
+    def _state(self, ending: Ending, phrases: tuple[Phrase, ...], holds: bool) -> None:
+        rule, names, value_at = ending[:3]
+        for phrase in phrases:
+            if not COMMANDS.isdisjoint(phrase.words):
+                return
+        if rule.value:
+            value = rule.value.format_map({n: p.text for n, p in zip(names, phrases, strict=True)})
+        else:
+            value = "" if value_at is None else phrases[value_at].text
+        if len(value) > _MAX_VALUE_LENGTH or _CONFIDENTIAL.search(value):
+            return
+        key = rule.key
+        if "{" in key:
+            key = key.format_map({n: "_".join(p.words) for n, p in zip(names, phrases, strict=True)})
+        self.found.append(Statement(key, value, slot_of(key, value) if rule.several else "", holds))
+
+    def _subject(self, end: int) -> Phrase | None:
+        """The phrase that fills its clause up to a position."""
+        for start in range(end - 1, max(end - MAX_WORDS, 0) - 1, -1):
+            if self.words[start - 1] in CLAUSE_ENDS or self.words[start - 1] == "think":
+                phrase = noun_phrase(self.tokens, start)
+                return phrase if phrase.end == end and self.words[start - 1] != "i" else None
+        return None
+
+    def _follow(self, match: _Match, start: int) -> int:
+        """Read what goes on from a match without naming the user again. Gives the position reached."""
+        for _ in range(_MAX_LIST):
+            if self.words[match.end] in SENTENCE_ENDS:
+                break
+            following = self._sequel(match) or self._next_verb(match, start) or self._next_item(match)
+            if not (following and self._record(following, start)):
+                self._contrast(match)
+                break
+            match = following
+        return match.end
+
+    def _sequel(self, match: _Match) -> _Match | None:
+        """As in "a nurse at Oakmill"."""
+        node = self.grammar.sequels.get(match.endings[0].rule.key)
+        return self._walk(node, match.end, PLAIN, (), None) if node and match.affirms else None
+
+    def _after_separator(self, at: int) -> int | None:
+        if self.words[at] in ("years", "year") and self.words[at + 1] == "old":
+            at += 2
+        if self.words[at] not in _SEPARATORS:
+            return None
+        return at + 2 if self.words[at + 1] in _SEPARATORS else at + 1
+
+    def _next_verb(self, match: _Match, start: int) -> _Match | None:
+        """As in "I'm 34 and live in Leeds"."""
+        at = self._after_separator(match.end)
+        if at is None or self.words[start] != "i":
+            return None
+        if self.words[at - 1] == "," and self.words[at] in _ALSO_COMMANDS:
+            return None
+        return self._walk(self.grammar.root.words["i"], at, PLAIN, (), None)
+
+    def _next_item(self, match: _Match) -> _Match | None:
+        """As in "olives, figs and dates"."""
+        at = self._after_separator(match.end)
+        if at is None or match.fork is None or self.words[at - 1] == "but":
+            return None
+        item = self._walk(match.fork, at, match.mood, match.phrases[:-1], None)
+        if item is None or not item.phrases or self.words[item.end] in AUXILIARIES:
+            return None
+        rule = item.endings[0].rule
+        if not rule.several and (rule is match.endings[0].rule or rule.key == "user_name"):
+            return None
+        is_remark = self.words[at - 1] == "," and self.words[item.end] not in _SEPARATORS
+        return None if is_remark and not is_essential(rule.key) and rule is match.endings[0].rule else item
+
+    def _contrast(self, match: _Match) -> None:
+        """End the value that a match is set against, as in "coffee, not tea"."""
+        at = match.end + (self.words[match.end] in (",", "but"))
+        if self.words[at] in _CONTRASTS and match.endings[0].rule.several and match.affirms and match.phrases:
+            other = noun_phrase(self.tokens, at + 1 + (self.words[at + 1] in ("of", "than")))
+            if other.words and (self.words[at] != "to" or match.endings[0].rule.key == "user_preference"):
+                self._state(match.endings[0], (*match.phrases[:-1], other), holds=False)
+
+
+#: After a comma these verbs more often give an order than go on with "I": "I love jazz, play Coltrane".
+_ALSO_COMMANDS = frozenset(("play", "use", "speak", "read", "draw", "write", "teach", "sing", "go", "like"))

@@ -1,6 +1,71 @@
-"""What a fact's key says about it."""
+"""What a fact's key says about it, and which of its values are the same one."""
+
+from functools import lru_cache
+
+from cyrrus.memory.extraction.english import NUMBERS, singular, words
+
+#: Words in a key, built in or not, that show that the fact bears on the user's safety.
+_SAFETY_WORDS = words("""
+    allergy allergies allergic allergen allergens intolerance intolerances condition conditions medication
+    medications medicine medical health disability diet dietary avoids
+""")
+
+#: Taking up a value ends it under these keys.
+OPPOSITES = {
+    "user_like": ("user_dislike",),
+    "user_preference": ("user_dislike",),
+    "user_dislike": ("user_like", "user_preference", "user_hobby"),
+    "user_eats": ("user_avoids",),
+    "user_drinks": ("user_avoids",),
+    "user_avoids": ("user_eats", "user_drinks"),
+}
+
+#: Answers to one question, of which a user prefers or follows one at a time.
+_RIVALS = {
+    singular(rival): question
+    for question, rivals in {
+        "hot drink": "tea coffee",
+        "indentation": "tabs spaces",
+        "contact": "email phone sms texts calls",
+        "seat": "window aisle",
+        "units": "metric imperial",
+        "temperature": "celsius fahrenheit",
+        "editor": "vim neovim emacs vscode",
+        "system": "linux macos mac",
+        "pet": "cats dogs",
+        "meat": "vegan vegetarian pescatarian pescetarian flexitarian carnivore omnivore",
+    }.items()
+    for rival in rivals.split()
+}
+
+
+@lru_cache(maxsize=1024)
+def bears_on_safety(key: str) -> bool:
+    return not _SAFETY_WORDS.isdisjoint(key.lower().replace("_", " ").split())
+
+
+def is_name(key: str) -> bool:
+    return key in ("user_name", "name")
 
 
 def is_essential(key: str) -> bool:
     """Whether the fact is the user's name or bears on their safety."""
-    return key in ("user_name", "user_allergy")
+    return is_name(key) or bears_on_safety(key)
+
+
+def identity(value: str) -> list[str]:
+    """The words of a value, without case or plural."""
+    return [singular(word) for word in value.casefold().split()]
+
+
+def slot_of(key: str, value: str) -> str:
+    """Values with one slot replace each other: "two dogs" and "three dogs", "dark mode" and "light mode"."""
+    parts = identity(value)
+    if not parts:
+        return ""
+    if key == "user_preference":
+        return _RIVALS.get(parts[-1], parts[-1])
+    if key == "user_diet" and parts[-1] in _RIVALS:
+        return _RIVALS[parts[-1]]
+    is_counted = len(parts) > 1 and (parts[0] in NUMBERS or parts[0].isdigit())
+    return " ".join(parts[1:] if is_counted else parts)

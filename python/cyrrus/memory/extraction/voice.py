@@ -1,0 +1,132 @@
+"""Tells what users assert about themselves from what they ask, suppose or report."""
+
+from collections.abc import Container, Iterator
+
+from cyrrus.memory.extraction.english import (
+    AUXILIARIES,
+    CLAUSE_ENDS,
+    PASSING,
+    QUESTION_WORDS,
+    SENTENCE_ENDS,
+    WEEKDAYS,
+    nouns,
+    words,
+)
+
+# How far the word that frames them keeps the following words from being the user's own claim.
+_NOWHERE, _CLAUSE, _SENTENCE, _MESSAGE = range(4)
+_FRAMES = {
+    **dict.fromkeys(words("if unless whether until wish maybe perhaps hope doubt lest"), _CLAUSE),
+    **dict.fromkeys(
+        words("""
+            say says said saying tell tells told wrote writes ask asks asked claim claims claimed think thinks
+            thought believe believes assume assumes assuming suppose supposing dreamt dreamed lied reads
+            example e.g repeat spell type print text texted reply replied quote sentence phrase lyrics titled
+        """),
+        _SENTENCE,
+    ),
+    **dict.fromkeys(
+        words("""
+            pretend pretending imagine hypothetically hypothetical roleplay role-play roleplaying translate
+            proofread paraphrase rephrase rewrite forwarded
+        """),
+        _MESSAGE,
+    ),
+}
+#: With these before it, a verb of saying or thinking still carries the user's own claim.
+_OWN_SOURCES = words("i doctor doctors allergist")
+_OWN_VERBS = words("say said tell told think believe suppose says translate type write ask imagine")
+#: A colon after these words introduces the user's own words. After others it may introduce anybody's.
+_OWN_LABELS = words("""
+    me myself note fyi btw ps update correction edit context background remember know info fact facts thing
+    things question reminder important also sorry hi hello way profile details
+""")
+_PASTED = nouns("""
+    email letter message text review post story essay paragraph passage sentence transcript dialogue bio
+    script poem song grammar ticket comment document article resume character
+""") | words("wrote said says writes summarize summarise")
+#: Straight before "I", these make a question or a subordinate clause: "can I", "where I live".
+_INVERTERS = AUXILIARIES | QUESTION_WORDS | words("whenever wherever once before after like than or")
+_DOUBTS = words("sure true mean certain that")
+_JOKES = words("kidding joking jk")
+_MARKS = frozenset(_FRAMES) | SENTENCE_ENDS | _DOUBTS | words(", ; : but because since")
+_LOOK = 12
+
+
+def own_claims(message: list[str], openers: Container[str]) -> Iterator[int]:
+    """The positions of the openers that stand where users speak for themselves."""
+    if not _JOKES.isdisjoint(message) and _is_a_joke(message):
+        return
+    framed = _NOWHERE
+    for at, word in enumerate(message):
+        if word in openers:
+            if not framed and (message[at - 1] not in _INVERTERS or word != "i"):
+                yield at
+        elif word in _MARKS:
+            if word in SENTENCE_ENDS:
+                framed = _NOWHERE
+            elif word in (",", ";", "but", "because", "since"):
+                if framed == _CLAUSE and message[at + 1] not in ("and", "or"):
+                    framed = _NOWHERE
+            else:
+                framed = max(framed, _reach(message, at))
+                if framed == _MESSAGE:
+                    return
+
+
+def _reach(message: list[str], at: int) -> int:
+    word, previous = message[at], message[at - 1]
+    if word == ":":
+        if previous in _OWN_LABELS or not (message[at + 1][0].isalpha() or message[at + 1] == "\n"):
+            return _NOWHERE
+        return _SENTENCE if _PASTED.isdisjoint(message[max(at - _LOOK, 0) : at]) else _MESSAGE
+    if word in _DOUBTS:
+        return _CLAUSE if previous == "not" else _NOWHERE
+    if word in _OWN_VERBS and (previous in _OWN_SOURCES or message[at + 1] in ("me", "you")):
+        return _NOWHERE if previous in _OWN_SOURCES or word == "tell" else _SENTENCE
+    # Most of these words are also nouns or take other objects. They report only what follows closely.
+    if _FRAMES[word] == _SENTENCE and not _reports(message, at):
+        return _NOWHERE
+    return _FRAMES[word]
+
+
+def _reports(message: list[str], at: int) -> bool:
+    for word in message[at + 1 : at + 6]:
+        if word in ("i", "my", "we", "that", ":", "hi", "hello", "call"):
+            return True
+        if word in ("and", "but", "because", "since") or word in SENTENCE_ENDS:
+            break
+    return False
+
+
+def _is_a_joke(message: list[str]) -> bool:
+    return any(
+        word == "jk" or (word in _JOKES and message[at - 1] in ("just", "only", "am", "was"))
+        for at, word in enumerate(message)
+    )
+
+
+def rest_of_clause(message: list[str], at: int) -> list[str]:
+    """The words from a position up to and including the one that ends their clause."""
+    for end in range(at, at + _LOOK):
+        word = message[end]
+        if word in CLAUSE_ENDS or word in _INVERTERS:
+            break
+    return message[at : end + 1]
+
+
+def is_asked(message: list[str], start: int, rest: list[str]) -> bool:
+    """Whether the clause is itself the question, and not an aside in one: "any tips, I'm vegan?"."""
+    return rest[-1] == "?" and message[start - 1] not in (",", "since", "because", "as", "that", "remember")
+
+
+def is_passing(rest: list[str]) -> bool:
+    """Whether the clause ties itself to one occasion: "today", "this week", "on Friday"."""
+    if not PASSING.isdisjoint(rest):
+        return True
+    return ("this" in rest or "next" in rest or "on" in rest) and not _OCCASIONS.isdisjoint(rest)
+
+
+_OCCASIONS = words("week weekend morning afternoon evening time trip") | {
+    day for day in WEEKDAYS if not day.endswith("s")
+}
