@@ -8,9 +8,10 @@ from ._native import __version__
 NATIVE = os.environ.get("CYRRUS_PURE_PYTHON", "") in ("", "0")
 
 if TYPE_CHECKING or NATIVE:
-    from ._native import BpeCounter, solve_knapsack
+    from ._native import BpeCounter, Matcher, solve_knapsack
 else:
     from .counter import BpeCounter
     from .knapsack import solve_knapsack
+    from .matcher import Matcher
 
-__all__ = ["NATIVE", "BpeCounter", "__version__", "solve_knapsack"]
+__all__ = ["NATIVE", "BpeCounter", "Matcher", "__version__", "solve_knapsack"]

@@ -1,0 +1,116 @@
+"""Reads slides from JSON, YAML and TOML files."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from ..errors import ConfigError
+from ..extras import needs_extra
+from .config import LIST_FIELDS, TEXT_FIELDS, parse_slides
+
+
+def load_slides(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The checked config in a UTF-8 file. A `ConfigError` names the file, the slide and the field."""
+    file = Path(path)
+    parse = _PARSERS.get(file.suffix.lower())
+    if parse is None:
+        raise ConfigError(f"{file}: the name of a slide file must end in {', '.join(_PARSERS)}")
+    try:
+        config = _slides(parse(file.read_text(encoding="utf-8-sig")))
+        parse_slides(config, count=len)
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{file}: the file is not UTF-8 text; save it as UTF-8 ({error})") from error
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{file}: {error}") from error
+    return config
+
+
+class _Table(dict[Any, Any]):
+    """A mapping that remembers a key written twice, of which a parser would keep only the last."""
+
+    repeated: object = None
+
+    def __init__(self, pairs: Iterable[tuple[Any, Any]]) -> None:
+        for key, value in pairs:
+            if key in self and not str(key).startswith("_"):
+                self.repeated = key
+            self[key] = value
+
+
+def _slides(document: object) -> dict[str, Any]:
+    if not isinstance(document, dict) or not document:
+        raise ConfigError("the file must hold a mapping from ids to slides")
+    if (slide_id := getattr(document, "repeated", None)) is not None:
+        raise ConfigError(f"slide {slide_id!r} is a duplicate: the id is used twice")
+    for slide_id, fields in document.items():
+        if (name := getattr(fields, "repeated", None)) is not None:
+            raise ConfigError(f"slide {slide_id!r}: {name!r} is a duplicate: the field is given twice")
+    return {slide_id: _tidy(fields) for slide_id, fields in _plain(document).items()}
+
+
+def _plain(value: Any) -> Any:
+    return {key: _plain(item) for key, item in value.items()} if isinstance(value, _Table) else value
+
+
+def _tidy(fields: Any) -> Any:
+    """Read `triggers = 404` as `triggers = ["404"]`."""
+    if isinstance(fields, dict):
+        for name in LIST_FIELDS:
+            if (value := fields.get(name)) is not None and not isinstance(value, dict):
+                values = value if isinstance(value, list) else [value]
+                fields[name] = [str(item) if type(item) is int else item for item in values]
+    return fields
+
+
+def _parse_json(text: str) -> object:
+    return json.loads(text, object_pairs_hook=_Table)
+
+
+def _parse_toml(text: str) -> object:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    return tomllib.loads(text)
+
+
+def _parse_yaml(text: str) -> object:
+    with needs_extra("cli", "Reading YAML"):
+        import yaml
+
+    class Loader(yaml.SafeLoader):
+        def construct_table(self, node: yaml.MappingNode) -> _Table:
+            own = _Table((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
+            self.flatten_mapping(node)
+            for key, value in node.value:
+                keep_as_written(key)
+                if key.value in LIST_FIELDS and isinstance(value, yaml.SequenceNode):
+                    for item in value.value:
+                        keep_as_written(item)
+                elif key.value in (*LIST_FIELDS, *TEXT_FIELDS) and not value.tag.endswith(":null"):
+                    keep_as_written(value)
+            table = _Table(self.construct_mapping(node, deep=True).items())
+            table.repeated = own.repeated
+            return table
+
+    def keep_as_written(node: yaml.Node) -> None:
+        """To YAML, `no` is false, `010` is eight and `3.10` is 3.1."""
+        if isinstance(node, yaml.ScalarNode) and node.value:
+            node.tag = Loader.DEFAULT_SCALAR_TAG
+
+    Loader.add_constructor(Loader.DEFAULT_MAPPING_TAG, Loader.construct_table)
+    try:
+        return yaml.load(text, Loader)
+    except yaml.YAMLError as error:
+        raise ConfigError(str(error)) from error
+
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    ".json": _parse_json,
+    ".yaml": _parse_yaml,
+    ".yml": _parse_yaml,
+    ".toml": _parse_toml,
+}
