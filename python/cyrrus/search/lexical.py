@@ -76,6 +76,11 @@ class LexicalIndex(Generic[Key]):
         """How many documents have the term."""
         return len(self._postings.get(term, ())) - self._repeats.get(term, 0)
 
+    def occurrences(self, term: str) -> dict[Key, int]:
+        """How often the term occurs in each document that has it."""
+        counts = Counter(self._postings.get(term, ()))
+        return {self._documents[number][0]: count for number, count in counts.items()}
+
     def rarity(self, term: str) -> float:
         """Inverse document frequency, in the form that stays positive however few the documents."""
         return math.log((len(self._numbers) + 1) / (self.frequency(term) + 0.5))
@@ -112,7 +117,7 @@ class LexicalIndex(Generic[Key]):
                 if leaders is None:
                     leaders = nlargest(_COMMON, scores, key=scores.__getitem__)
                     leaders = leaders or list(dict.fromkeys(postings[-_COMMON:]))
-                counts = _occurrences(postings, leaders)
+                counts = _sample(postings, leaders)
             else:
                 counts = Counter(postings) if term in self._repeats else dict.fromkeys(postings, 1)
             weight = weights[term] * self.rarity(term) * (_SATURATION + 1)
@@ -122,7 +127,7 @@ class LexicalIndex(Generic[Key]):
         return scores
 
 
-def _occurrences(postings: list[int], leaders: list[int]) -> dict[int, int]:
+def _sample(postings: list[int], leaders: list[int]) -> dict[int, int]:
     """How often a common term occurs in its newest documents and in `leaders`."""
     oldest = postings[-_COMMON]
     counts = Counter(postings[bisect_left(postings, oldest) :])

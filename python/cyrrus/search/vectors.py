@@ -17,6 +17,12 @@ Key = TypeVar("Key", bound=Hashable)
 GRAPH_FROM = 5_000
 
 
+def unit(vectors: Matrix) -> Matrix:
+    """A vector, or each row of a matrix, scaled to length 1. Zeros stay zeros."""
+    scaled: Matrix = vectors / ((vectors * vectors).sum(axis=-1, keepdims=True) ** 0.5 + 1e-30)
+    return scaled
+
+
 class VectorIndex(Generic[Key]):
     """Vectors under keys. Search is an exact scan, until there are many and hnswlib has linked them."""
 

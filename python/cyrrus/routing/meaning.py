@@ -1,0 +1,68 @@
+"""How close a message is in meaning to each slide's examples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING
+
+from cyrrus.search.cache import encode_cached
+from cyrrus.search.vectors import VectorIndex, unit
+
+if TYPE_CHECKING:
+    from cyrrus.search.encoder import Encoder, Matrix
+
+# One model gives unrelated texts a cosine of 0 and another 0.7. These find out which.
+_UNRELATED = (
+    "The old lighthouse keeper painted his fence green.",
+    "Granite forms when magma cools slowly underground.",
+    "Who translated those medieval poems?",
+    "purple giraffes never learned to juggle",
+)
+_TEXTS_AT_ONCE = 512
+
+
+class Meaning:
+    """The centre of each slide's examples. Slides are known by their positions."""
+
+    def __init__(self, centres: Matrix, unrelated: Matrix) -> None:
+        import numpy as np
+
+        self._zero = float(np.clip(np.median(unrelated @ centres.T), 0, 0.95))
+        self._centres: VectorIndex[int] = VectorIndex()
+        self._centres.add(range(len(centres)), centres)
+
+    @classmethod
+    async def learn(
+        cls, slides: Sequence[Sequence[str]], encoder: Encoder, keep: Iterable[str]
+    ) -> tuple[Meaning, dict[str, Matrix]] | None:
+        """Embed the examples, and also give the vectors of those in `keep`. None if the model fails."""
+        if (unrelated := await encode_cached(encoder, _UNRELATED)) is None:
+            return None
+        import numpy as np
+
+        wanted, kept, sums = set(keep), {}, []
+        for group in _groups(slides):
+            texts = list(chain(*group))
+            if (rows := await encode_cached(encoder, texts)) is None:
+                return None
+            kept |= {text: row.copy() for text, row in zip(texts, rows, strict=True) if text in wanted}
+            sums.append(np.add.reduceat(rows, [0, *accumulate(map(len, group[:-1]))]))
+        return cls(unit(np.concatenate(sums)), unrelated), kept
+
+    def compare(self, vector: Matrix, limit: int, also: Iterable[int] = ()) -> dict[int, float]:
+        """Scores of the nearest slides and of those in `also`: 0 for unrelated, and 1 for the same."""
+        cosines = dict(self._centres.search(vector, limit))
+        if others := [position for position in also if position not in cosines]:
+            cosines.update(zip(others, (self._centres.vectors_of(others) @ vector).tolist(), strict=True))
+        return {position: (cosine - self._zero) / (1 - self._zero) for position, cosine in cosines.items()}
+
+
+def _groups(slides: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
+    """Runs of slides small enough that memory stays low, and that work cut short is not lost."""
+    start = size = 0
+    for end, examples in enumerate(slides, 1):
+        size += len(examples)
+        if size >= _TEXTS_AT_ONCE or end == len(slides):
+            yield slides[start:end]
+            start, size = end, 0
