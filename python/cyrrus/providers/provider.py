@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..chat import ChatMessage, Reply, StreamChunk
 from ..errors import ConfigError, ProviderError
+from ..limits import require_count, require_seconds
 from ..text import repair
 from . import pool
 from .attempt import Attempt
@@ -52,12 +53,11 @@ class Provider:
     ) -> None:
         if not isinstance(model, str) or not model.strip():
             raise ConfigError(f"{vendor} needs the name of a model, not {model!r}")
-        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
-            raise ConfigError(f"timeout must be a positive number of seconds or None, not {timeout!r}")
-        if type(max_retries) is not int or max_retries < 0:
-            raise ConfigError(f"max_retries must be a whole number, 0 or more, not {max_retries!r}")
-        if max_tokens is not None and (type(max_tokens) is not int or max_tokens < 1):
-            raise ConfigError(f"max_tokens must be a whole number, 1 or more, or None, not {max_tokens!r}")
+        require_count("max_retries", max_retries)
+        if timeout is not None:
+            require_seconds("timeout", timeout)
+        if max_tokens is not None:
+            require_count("max_tokens", max_tokens, least=1)
         self._fields = {"model": model, "max_tokens": max_tokens, **fields, **(extra_body or {})}
         for name, value in self._fields.items():
             if name in ("messages", "stream"):
@@ -68,7 +68,7 @@ class Provider:
                 raise ConfigError(f"{name} would go into the request, but is not JSON: {error}") from None
         self.vendor = vendor
         self.model = model
-        self.timeout = timeout
+        self.timeout = None if timeout == math.inf else timeout
         self.max_retries = max_retries
         self._format = wire_format
         self._endpoint = endpoint
