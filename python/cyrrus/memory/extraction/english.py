@@ -14,6 +14,10 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("oes", "ches", "shes", "sses", "xes")) else word[:-1]
 
 
+def is_number(word: str) -> bool:
+    return word[0].isdigit() or word in NUMBERS
+
+
 def nouns(text: str) -> frozenset[str]:
     """The words and their regular plurals."""
     listed = words(text)
@@ -73,14 +77,15 @@ FILLERS = words("""
     recently finally always usually mostly mainly primarily generally normally typically often sometimes
     only even very much so quite personally especially particularly originally already happily both
     strongly severely highly extremely deathly mildly seriously completely super kinda officially
-    regularly frequently occasionally secretly strictly do
+    regularly frequently occasionally secretly strictly slightly somewhat do
 """)
 
 SENTENCE_ENDS = words(". ! ? … 。 ！ ？") | {"\n"}
-CONJUNCTIONS = words("and & but or so because since though although while whereas plus then")
+CONJUNCTIONS = words("and & but or nor so because since though although while whereas plus then")
 CLAUSE_ENDS = SENTENCE_ENDS | CONJUNCTIONS | words(", ; : - – — ( ) ， i")
 AUXILIARIES = words("""
     am is are was were be been do does did have has had can could will would shall should may might must
+    wouldn't couldn't shouldn't wasn't weren't hasn't hadn't
 """)
 QUESTION_WORDS = words("what which who whom whose where when why how whether")
 PREPOSITIONS = words("""
@@ -94,7 +99,9 @@ PRONOUNS = words("""
     mine this that these those something anything everything nothing someone anyone everyone somebody
     anybody everybody nobody somewhere anywhere everywhere whatever whichever whoever wherever whenever
     each every either neither another other others such same none there here y'all ya ur
+    he's she's they're there's
 """)
+INDEFINITE = ("a", "an")
 DETERMINERS = words("a an the my our some any all many several most")
 #: With "of", these only say how much: "lots of cats".
 AMOUNTS = words("lot lots ton tons bunch couple pair plenty kind kinds type types sort sorts all most loads")
@@ -106,7 +113,7 @@ WEEKDAYS = nouns("monday tuesday wednesday thursday friday saturday sunday")
 #: In a clause, these show that it is not about something lasting.
 PASSING = words("today tonight tomorrow yesterday temporarily")
 _ADVERBS = words("""
-    again ago almost alot anymore anyway anyways asap away back daily ever everyday fluently forever
+    again ago almost anytime sometime alot anymore anyway anyways asap away back daily ever everyday fluently forever
     however immediately last lately later maybe monthly more never next no not nowadays once perhaps
     probably professionally competitively remotely sadly soon together too twice unfortunately weekly well
     yearly yet if unless nightly occasionally religiously constantly quickly first
@@ -121,6 +128,20 @@ _VERBS = words("""
     think thinks thought said says seems find send bring forgot forget remember wonder hope wish loves
     likes hates lives goes went came died passed keeps helps gives became gonna gotta explain
 """)
+#: With these, people ask for a service.
+REQUEST_VERBS = words("""
+    book reserve order buy pay check cancel change update add remove delete set schedule search look see
+    show transfer request report return rent purchase confirm apply call contact use open close list view
+    pick leave withdraw deposit receive have start stop keep avoid put
+""")
+#: Fixed expressions that run across a stop word, as the word before it, the word and the word after.
+IDIOMS = frozenset(
+    tuple(idiom.split())
+    for idiom in (
+        "rock and roll, mac and cheese, macaroni and cheese, fish and chips, r and b, arts and crafts, "
+        "dungeons and dragons, track and field, stand up comedian, stand up comedy, pick up truck"
+    ).split(", ")
+)
 
 #: No value holds one of these, unless it is capitalised as part of a name: "Will Smith".
 STOPS = (

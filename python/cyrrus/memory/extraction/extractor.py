@@ -5,7 +5,14 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from cyrrus.memory.extraction.english import AUXILIARIES, CLAUSE_ENDS, FILLERS, SENTENCE_ENDS
+from cyrrus.memory.extraction.english import (
+    AUXILIARIES,
+    CLAUSE_ENDS,
+    FILLERS,
+    REQUEST_VERBS,
+    SENTENCE_ENDS,
+    words,
+)
 from cyrrus.memory.extraction.grammar import (
     CEASED,
     MOOD_WORDS,
@@ -27,10 +34,18 @@ from cyrrus.memory.extraction.voice import is_asked, is_passing, own_claims, res
 _MAX_VALUE_LENGTH = 80
 #: A long number, an address, or a long run that mixes letters and digits as keys do.
 _CONFIDENTIAL = re.compile(r"\d{5}|\d{3}[ -]\d{2}|[@=]|://|\d[^\s]{12}|[^\s]{12}\d|[^\s]{32}")
-_SEPARATORS = frozenset((",", "and", "&", "or", "but", "plus"))
+_SEPARATORS = frozenset((",", "and", "&", "or", "nor", "but", "plus"))
 _CONTRASTS = frozenset(("not", "over", "to", "instead", "rather"))
+#: By the mood of the user's words: the mood of the phrases that they match, and whether they affirm those.
+_READINGS = {
+    PLAIN: [(PLAIN, True)],
+    NEGATED: [(NEGATED, True), (PLAIN, False)],
+    CEASED: [(CEASED, True), (PLAIN, False), (NEGATED, True)],
+}
+_CHANGES = words("now instead nowadays switched")
 _MAX_SKIPPED = 4
 _MAX_LIST = 30
+_AFTER_VERB_OR_SUBJECT = AUXILIARIES | words("a an the my me us it them you this")
 
 
 class _Match(NamedTuple):
@@ -117,20 +132,23 @@ class _Reading:
             return None
         if mood == NEGATED and "anymore" in rest_of_clause(words, at):
             mood = CEASED
-        if mood in node.endings:
-            return _Match(node.endings[mood], phrases, at, True, fork, mood)
-        if PLAIN in node.endings:
-            return _Match(node.endings[PLAIN], phrases, at, False, fork, mood)
+        for written_as, affirms in _READINGS[mood]:
+            if written_as in node.endings:
+                return _Match(node.endings[written_as], phrases, at, affirms, fork, mood)
         return None
 
     def _fill(self, node: Node, at: int, mood: int, phrases: tuple[Phrase, ...]) -> _Match | None:
         phrase = noun_phrase(self.tokens, at)
-        head = phrase.words[-1] if phrase.words else ""
-        for (read, heads), child in node.kinds:
-            if (head in heads or not heads) and (value := read(phrase)):
-                match = self._walk(child, value.end, mood, (*phrases, value), node)
-                if match:
-                    return match
+        while phrase.words:
+            head = phrase.words[-1]
+            for (read, heads), child in node.kinds:
+                if (head in heads or not heads) and (value := read(phrase)):
+                    match = self._walk(child, value.end, mood, (*phrases, value), node)
+                    if match:
+                        return match
+            if "of" not in phrase.words:
+                break
+            phrase = phrase.resized(phrase.words.index("of"))  # "a mother of three" is a mother
         return None
 
     def _record(self, match: _Match, start: int) -> bool:
@@ -150,10 +168,13 @@ class _Reading:
                     continue
                 phrases = (subject, *phrases)
             if match.affirms or not rule.ends:
-                self._state(ending, phrases, match.affirms and not rule.ends)
+                is_change = rule.several and not _CHANGES.isdisjoint(self.words[start : match.end + 1])
+                self._state(ending, phrases, match.affirms and not rule.ends, is_change)
         return len(self.found) > count
 
-    def _state(self, ending: Ending, phrases: tuple[Phrase, ...], holds: bool) -> None:
+    def _state(
+        self, ending: Ending, phrases: tuple[Phrase, ...], holds: bool, is_change: bool = False
+    ) -> None:
         rule, names, value_at = ending[:3]
         for phrase in phrases:
             if not COMMANDS.isdisjoint(phrase.words):
@@ -167,14 +188,15 @@ class _Reading:
         key = rule.key
         if "{" in key:
             key = key.format_map({n: "_".join(p.words) for n, p in zip(names, phrases, strict=True)})
-        self.found.append(Statement(key, value, slot_of(key, value) if rule.several else "", holds))
+        slot = slot_of(key, value) if rule.several else ""
+        self.found.append(Statement(key, value, slot, holds, is_change))
 
     def _subject(self, end: int) -> Phrase | None:
         """The phrase that fills its clause up to a position."""
         for start in range(end - 1, max(end - MAX_WORDS, 0) - 1, -1):
             if self.words[start - 1] in CLAUSE_ENDS or self.words[start - 1] == "think":
                 phrase = noun_phrase(self.tokens, start)
-                return phrase if phrase.end == end and self.words[start - 1] != "i" else None
+                return phrase if phrase.words and phrase.end == end and self.words[start - 1] != "i" else None
         return None
 
     def _follow(self, match: _Match, start: int) -> int:
@@ -208,21 +230,29 @@ class _Reading:
             return None
         if self.words[at - 1] == "," and self.words[at] in _ALSO_COMMANDS:
             return None
-        return self._walk(self.grammar.root.words["i"], at, PLAIN, (), None)
+        mood = match.mood if self.words[at - 1] in ("or", "nor") else PLAIN
+        following = self._walk(self.grammar.root.words["i"], at, mood, (), None)
+        # One word alone is an item of a list: "I hate running and dance".
+        return following if following and following.end > at + 1 else None
 
     def _next_item(self, match: _Match) -> _Match | None:
         """As in "olives, figs and dates"."""
         at = self._after_separator(match.end)
         if at is None or match.fork is None or self.words[at - 1] == "but":
             return None
-        item = self._walk(match.fork, at, match.mood, match.phrases[:-1], None)
-        if item is None or not item.phrases or self.words[item.end] in AUXILIARIES:
+        mood = PLAIN if self.words[at] in ("just", "only") else match.mood
+        item = self._walk(match.fork, at, mood, match.phrases[:-1], None)
+        if item is None or not item.phrases or self.words[item.end] in _AFTER_VERB_OR_SUBJECT:
+            return None
+        if self.words[at] in REQUEST_VERBS:
             return None
         rule = item.endings[0].rule
         if not rule.several and (rule is match.endings[0].rule or rule.key == "user_name"):
             return None
         is_remark = self.words[at - 1] == "," and self.words[item.end] not in _SEPARATORS
-        return None if is_remark and not is_essential(rule.key) and rule is match.endings[0].rule else item
+        if is_remark and not (item.affirms and (is_essential(rule.key) or rule is not match.endings[0].rule)):
+            return None
+        return item
 
     def _contrast(self, match: _Match) -> None:
         """End the value that a match is set against, as in "coffee, not tea"."""

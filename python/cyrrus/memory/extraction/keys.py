@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from cyrrus.memory.extraction.english import NUMBERS, singular, words
+from cyrrus.memory.extraction.english import is_number, singular, words
 
 #: Words in a key, built in or not, that show that the fact bears on the user's safety.
 _SAFETY_WORDS = words("""
@@ -31,7 +31,9 @@ _RIVALS = {
         "units": "metric imperial",
         "temperature": "celsius fahrenheit",
         "editor": "vim neovim emacs vscode",
-        "system": "linux macos mac",
+        "system": "linux macos mac ubuntu",
+        "browser": "chrome firefox safari",
+        "phone": "iphone android",
         "pet": "cats dogs",
         "meat": "vegan vegetarian pescatarian pescetarian flexitarian carnivore omnivore",
     }.items()
@@ -55,7 +57,13 @@ def is_essential(key: str) -> bool:
 
 def identity(value: str) -> list[str]:
     """The words of a value, without case or plural."""
-    return [singular(word) for word in value.casefold().split()]
+    return [singular(word) or word for word in value.casefold().split()]
+
+
+def displaces(key: str, new: str, old: str) -> bool:
+    """Whether "I use `new` now" means that `old` is over."""
+    question = _RIVALS.get(identity(new)[-1])
+    return question == _RIVALS.get(identity(old)[-1]) and (question is not None or key == "user_preference")
 
 
 def slot_of(key: str, value: str) -> str:
@@ -67,5 +75,5 @@ def slot_of(key: str, value: str) -> str:
         return _RIVALS.get(parts[-1], parts[-1])
     if key == "user_diet" and parts[-1] in _RIVALS:
         return _RIVALS[parts[-1]]
-    is_counted = len(parts) > 1 and (parts[0] in NUMBERS or parts[0].isdigit())
+    is_counted = len(parts) > 1 and is_number(parts[0])
     return " ".join(parts[1:] if is_counted else parts)

@@ -5,6 +5,7 @@ from cyrrus.memory.extraction.english import (
     AMOUNTS,
     DETERMINERS,
     FILLERS,
+    IDIOMS,
     NAME_LIKE,
     STOPS,
 )
@@ -49,7 +50,7 @@ def noun_phrase(tokens: Tokens, at: int) -> Phrase:
                 break
             if word in DETERMINERS:
                 determiner = word
-        elif word in AMOUNTS and words[start + 1] == "of":
+        elif (word in AMOUNTS and words[start + 1] == "of") or (word == "little" and determiner == "a"):
             continue
         elif word == "of" and words[start - 1] in AMOUNTS:
             determiner = ""
@@ -79,7 +80,9 @@ def _joins(tokens: Tokens, start: int, at: int) -> bool:
     words = tokens.words
     if words[at] == "of":
         following = words[at + 2] if words[at + 1] == "the" else words[at + 1]
-        return following not in STOPS and following != "course" and following[0].isalpha()
+        return following == "may" or (
+            following not in STOPS and following != "course" and following[0].isalpha()
+        )
     if words[at] == "&":
         return tokens.written[at - 1].istitle() and tokens.written[at + 1].istitle()
-    return words[at] == "the" and words[at - 1] == "of"
+    return (words[at] == "the" and words[at - 1] == "of") or tuple(words[at - 1 : at + 2]) in IDIOMS

@@ -26,6 +26,7 @@ _QUOTED = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_SPLIT_CONTRACTION = re.compile(r"\b(i(?= (?:m|ve)\b)|(?:don|can|didn|won)(?= t\b)) ", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we)\b", re.IGNORECASE)
 _LONGEST_TITLE = 60
 
@@ -46,6 +47,8 @@ class Tokens:
             text = _QUOTED.sub(_unquote, text)
         if ". " in text:
             text = _TITLE_DOT.sub(r"\1", text)
+        if " m " in text or " t " in text or " ve " in text:
+            text = _SPLIT_CONTRACTION.sub(r"\1'", text)
         self.written: list[str] = _TOKEN.findall(text)
         self.words = " ".join(self.written).lower().split(" ")
         if not _REWRITES.keys().isdisjoint(self.words):

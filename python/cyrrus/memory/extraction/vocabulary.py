@@ -45,6 +45,8 @@ JOBS = nouns("""
 JOB_ENDINGS = ("ologist", "ician", "therapist")
 JOB_STATES = words("retired unemployed jobless self-employed")
 SCHOOLS = words("school college university uni academy institute polytechnic kindergarten highschool")
+ARMED_FORCES = words("army navy military marines force corps")
+GROUPS = words("band club team choir orchestra fraternity sorority league union")
 DEGREES = nouns("degree phd doctorate mba diploma bachelor master bachelor's master's ged")
 
 DIETS = nouns("vegan vegetarian pescatarian pescetarian flexitarian carnivore omnivore") | words("""
@@ -56,6 +58,10 @@ CONDITIONS = words("""
     cholesterol dementia hemophilia gout lupus sclerosis fibromyalgia crohn's parkinson's allergies
     diabetic asthmatic epileptic celiac coeliac pregnant blind deaf colorblind colourblind dyslexic autistic
     bipolar disabled anemic paralyzed immunocompromised breastfeeding
+""")
+ALLERGENS = nouns("""
+    peanut nut almond cashew walnut shellfish shrimp seafood fish egg milk dairy lactose soy wheat gluten
+    sesame mustard sugar meat pork alcohol caffeine latex penicillin pollen dust
 """)
 MEDICINES = words("""
     insulin warfarin metformin lithium statins thinners antidepressants blockers lisinopril sertraline
@@ -111,19 +117,19 @@ DWELLINGS = nouns("""
 """)
 POSSESSIONS = VEHICLES | nouns("""
     house apartment condo cabin farm ranch garden pool business company shop store restaurant bakery blog
-    podcast collection guitar piano violin drum ukulele camera laptop macbook iphone ipad kindle xbox
+    podcast guitar piano violin drum ukulele camera laptop macbook iphone ipad kindle xbox
     playstation ps4 ps5 telescope treadmill greenhouse aquarium
 """)
 READING = nouns("book novel comic manga mystery thriller biography romance") | words("fiction poetry fantasy")
 
 #: What people do for its own sake: "I paint".
 PASTIMES = words("""
-    knit crochet sew quilt paint draw sketch sing dance swim surf ski snowboard skate skateboard hike jog
+    knit crochet sew quilt paint draw sketch sing dance swim surf ski snowboard skate skateboard hike jog workout travel
     bake garden golf fish hunt meditate volunteer kayak sail bowl rap juggle sculpt exercise camp cycle
 """)
 #: Verbs after "I like to" that do not make it a request, as "I like to book a table" is.
 LEISURE_VERBS = PASTIMES | words("""
-    read write cook run walk travel shop ride climb bike workout lift sleep nap party collect build fix
+    read write cook run walk shop ride climb bike stay lift sleep nap party collect build fix
     explore relax laugh learn study teach race shoot code program design craft grow grill brew photograph
     eat drink drive fly hang play act chat gamble smoke doodle decorate compete perform dive daydream
 """)
@@ -156,6 +162,7 @@ STATES = WEEKDAYS | words("""
     paranoid picky positive private ready real right sad safe scared secret serious set short sick silly
     similar sleepy spelt strange stuck stupid sure thirsty tired unable unavailable unique unknown unhappy
     unsure unusual upset weird wrong blank empty irrelevant hidden written shown spelled direct directly
+    big small little large expensive quiet loud fast slow high low simple
 """)
 #: Nouns that point at the conversation or say nothing: "I like the second option".
 VAGUE = (
@@ -170,10 +177,10 @@ VAGUE = (
     detail service assistance purchase call decision report effort room venue hotel joke following above
 """)
 )
-NOT_PLACES = words("""
-    fear hope pain denial peace harmony poverty luxury sin hell chaos shame past present future world
-    bubble shadow reality dream dreams step page section line folder directory branch tab screen
-    support sales billing
+SOFTWARE = words("""
+    python java javascript typescript rust go c++ c# ruby php swift kotlin react vue angular node postgres
+    postgresql mysql sqlite mongodb aws azure gcp kubernetes docker linux ubuntu windows mac macos android
+    ios iphone vim neovim emacs vscode github gitlab slack gmail outlook excel chrome firefox terminal cloud
 """)
 SECRETS = nouns("""
     password passcode passphrase passwd pwd pin secret token credential apikey key cvv cvc ssn otp login

@@ -46,7 +46,7 @@ _PASTED = nouns("""
     script poem song grammar ticket comment document article resume character
 """) | words("wrote said says writes summarize summarise")
 #: Straight before "I", these make a question or a subordinate clause: "can I", "where I live".
-_INVERTERS = AUXILIARIES | QUESTION_WORDS | words("whenever wherever once before after like than or")
+_INVERTERS = AUXILIARIES | QUESTION_WORDS | words("whenever wherever once before after than or to far")
 _DOUBTS = words("sure true mean certain that")
 _JOKES = words("kidding joking jk")
 _MARKS = frozenset(_FRAMES) | SENTENCE_ENDS | _DOUBTS | words(", ; : but because since")
@@ -60,7 +60,7 @@ def own_claims(message: list[str], openers: Container[str]) -> Iterator[int]:
     framed = _NOWHERE
     for at, word in enumerate(message):
         if word in openers:
-            if not framed and (message[at - 1] not in _INVERTERS or word != "i"):
+            if not framed and not (word == "i" and _is_subordinate(message, at)):
                 yield at
         elif word in _MARKS:
             if word in SENTENCE_ENDS:
@@ -72,6 +72,12 @@ def own_claims(message: list[str], openers: Container[str]) -> Iterator[int]:
                 framed = max(framed, _reach(message, at))
                 if framed == _MESSAGE:
                     return
+
+
+def _is_subordinate(message: list[str], at: int) -> bool:
+    if message[at - 1] == "time":
+        return message[at - 2] in ("next", "last", "every", "each", "any", "the")
+    return message[at - 1] in _INVERTERS
 
 
 def _reach(message: list[str], at: int) -> int:
