@@ -48,4 +48,37 @@ impl<'a> Data<'a> {
             (rank, Rank::from_le_bytes(left), Rank::from_le_bytes(right))
         })
     }
+
+    /// The bytes of every token, unless one is implausibly long.
+    pub fn spellings(&self) -> Option<Spellings> {
+        let mut starts = Vec::with_capacity(self.tokens() + 1);
+        starts.extend(0..=256);
+        let mut bytes = Vec::with_capacity(8 * self.tokens());
+        bytes.extend(self.single_bytes);
+        for (rank, left, right) in self.merges() {
+            for part in [left as usize, right as usize] {
+                bytes.extend_from_within(starts[part] as usize..starts[part + 1] as usize);
+            }
+            u8::try_from(bytes.len() as u32 - starts[rank as usize]).ok()?;
+            starts.push(bytes.len() as u32);
+        }
+        Some(Spellings { bytes, starts })
+    }
+}
+
+pub struct Spellings {
+    bytes: Vec<u8>,
+    starts: Vec<u32>,
+}
+
+impl Spellings {
+    pub fn of(&self, rank: Rank) -> &[u8] {
+        let rank = rank as usize;
+        &self.bytes[self.starts[rank] as usize..self.starts[rank + 1] as usize]
+    }
+
+    /// The token's bytes and those of all later tokens.
+    pub fn from(&self, rank: Rank) -> &[u8] {
+        &self.bytes[self.starts[rank as usize] as usize..]
+    }
 }

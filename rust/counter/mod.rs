@@ -1,21 +1,41 @@
 //! Exact byte-pair token counts.
+//!
+//! Text is split into pieces, 64 bytes at a time. Nearly every piece is found in a cache that starts
+//! out holding the vocabulary. One that is not is cut wherever no token can span two characters,
+//! and only the stretches that the cache lacks too are merged.
 
+mod ascii;
+mod block;
+mod cache;
 mod classes;
+mod cpu;
 mod data;
+mod merge;
+mod misses;
+mod pairs;
+mod seams;
 mod split;
+mod stack;
+mod table;
+mod tally;
+mod vocabulary;
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
-
+use cache::{Cache, Key};
 use classes::Classes;
-use data::{Data, NO_RANK, Rank};
+use data::Data;
 use split::{Pattern, Splitter};
+use tally::Tally;
+use vocabulary::Vocabulary;
+
+type ShortKey = Key<2>;
+type LongKey = Key<7>;
 
 /// Counts the tokens of one encoding. Threads share one counter.
 pub struct Counter {
     splitter: Splitter,
-    bytes: [Rank; 256],
-    pairs: HashMap<(Rank, Rank), Rank>,
+    vocabulary: Vocabulary,
+    short: Cache<2, 3, { 1 << 16 }>,
+    long: Cache<7, 1, { 1 << 15 }>,
 }
 
 impl Counter {
@@ -26,62 +46,53 @@ impl Counter {
             "cl100k_base" => Pattern::Cl100k,
             _ => return Err(format!("unknown encoding '{name}'")),
         };
-        let damaged = "the encoding's data is damaged";
-        let data = Data::parse(data).ok_or(damaged)?;
-        let classes = Classes::new(&data).ok_or(damaged)?;
-        let mut bytes = [0; 256];
-        for (rank, &byte) in (0..).zip(data.single_bytes) {
-            bytes[byte as usize] = rank;
-        }
-        let pairs = data
-            .merges()
-            .map(|(rank, left, right)| ((left, right), rank))
-            .collect();
-        Ok(Self {
-            splitter: Splitter { pattern, classes },
-            bytes,
-            pairs,
+        Self::load(pattern, data).ok_or_else(|| "the encoding's data is damaged".into())
+    }
+
+    fn load(pattern: Pattern, data: &[u8]) -> Option<Self> {
+        let data = Data::parse(data)?;
+        let (mut short, mut long) = (Cache::new(), Cache::new());
+        let vocabulary = Vocabulary::new(&data, |bytes, length| {
+            if length <= ShortKey::CAPACITY {
+                short.seed(&Key::new(bytes, length));
+            } else if length <= LongKey::CAPACITY {
+                long.seed(&Key::new(bytes, length));
+            }
+        })?;
+        let splitter = Splitter {
+            pattern,
+            classes: Classes::new(&data)?,
+        };
+        Some(Self {
+            splitter,
+            vocabulary,
+            short,
+            long,
         })
     }
 
-    pub fn count(&self, mut text: &str) -> usize {
-        let mut total = 0;
-        while !text.is_empty() {
-            let (piece, rest) = text.split_at(self.splitter.first_piece(text));
-            total += self.merge(piece);
-            text = rest;
-        }
-        total
+    /// The number of tokens in `text`. Special tokens count as plain text.
+    pub fn count(&self, text: &str) -> usize {
+        cpu::vectorised(
+            #[inline(always)]
+            || Tally::count(self, text),
+        )
     }
 
-    fn merge(&self, piece: &str) -> usize {
-        let mut parts: Vec<_> = piece
-            .bytes()
-            .map(|byte| self.bytes[byte as usize])
-            .collect();
-        let mut count = parts.len();
-        let mut next: Vec<_> = (1..=count).collect();
-        let mut previous: Vec<_> = (0..=count).map(|at| at.wrapping_sub(1)).collect();
-        let pair = |parts: &[Rank], next: &[usize], at: usize| {
-            let rank = self.pairs.get(&(*parts.get(at)?, *parts.get(next[at])?))?;
-            Some(Reverse((*rank, at)))
-        };
-        let mut queue: BinaryHeap<_> = (0..count)
-            .filter_map(|at| pair(&parts, &next, at))
-            .collect();
-        while let Some(best @ Reverse((rank, at))) = queue.pop() {
-            if pair(&parts, &next, at) == Some(best) {
-                (parts[at], parts[next[at]]) = (rank, NO_RANK);
-                next[at] = next[next[at]];
-                previous[next[at]] = at;
-                count -= 1;
-                queue.extend(
-                    [previous[at], at]
-                        .into_iter()
-                        .filter_map(|at| pair(&parts, &next, at)),
-                );
-            }
+    /// Caches the count of a span, given its short key.
+    #[inline(always)]
+    fn remember(&self, span: &str, key: ShortKey, count: u8) {
+        if span.len() <= ShortKey::CAPACITY {
+            self.short.insert(&key, count);
+        } else if span.len() <= LongKey::CAPACITY {
+            self.long
+                .insert(&Key::new(span.as_bytes(), span.len()), count);
         }
-        count
     }
+}
+
+/// A fixed-size table, built on the heap.
+fn table<T, const SIZE: usize>(entry: impl FnMut() -> T) -> Box<[T; SIZE]> {
+    let entries: Box<[T]> = std::iter::repeat_with(entry).take(SIZE).collect();
+    entries.try_into().ok().expect("there are SIZE entries")
 }

@@ -29,6 +29,7 @@ _PATTERNS = {
 }
 _CACHED_PIECES = 1 << 15
 _LONGEST_CACHED = 64
+_DAMAGED = "the encoding's data is damaged"
 
 
 def _split_data(data: bytes) -> tuple[bytes, bytes, bytes]:
@@ -36,7 +37,7 @@ def _split_data(data: bytes) -> tuple[bytes, bytes, bytes]:
     runs_end = 4 + 4 * int.from_bytes(data[:4], "little")
     merges_start = runs_end + 256
     if len(data) < merges_start or (len(data) - merges_start) % 8:
-        raise ValueError("the encoding's data is damaged")
+        raise ValueError(_DAMAGED)
     return data[4:runs_end], data[runs_end:merges_start], data[merges_start:]
 
 
@@ -45,6 +46,8 @@ def read_ranks(data: bytes) -> dict[bytes, int]:
     _, single_bytes, merges = _split_data(data)
     tokens = [bytes([byte]) for byte in single_bytes]
     for left, right in struct.iter_unpack("<2I", merges):
+        if left >= len(tokens) or right >= len(tokens):
+            raise ValueError(_DAMAGED)
         tokens.append(tokens[left] + tokens[right])
     return {token: rank for rank, token in enumerate(tokens)}
 

@@ -1,4 +1,8 @@
-"""Token counters. The default one is exact and needs no network."""
+"""Token counters. The default one is exact and needs no network.
+
+A first count takes less time than importing typing, functools and contextlib, so this package imports
+those only where it uses them.
+"""
 
 from .base import TokenCounter
 from .custom import as_counter

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
     from ..message import Message
 
 #: The framing of each message, of a message's name, and of the reply that a request asks for.
@@ -15,6 +17,15 @@ NAME_TOKENS = 1
 REPLY_TOKENS = 3
 #: An image, a sound or a file. Its real cost depends on the model; this is a 1024 x 1024 image on GPT-4o.
 MEDIA_TOKENS = 765
+
+
+def _as_dict(value: Any, what: str) -> dict[str, Any]:
+    """A mapping, a `Message` or one of the OpenAI SDK's objects, as a dict."""
+    if hasattr(value, "keys"):
+        return dict(value)
+    if hasattr(value, "to_dict"):
+        return dict(value.to_dict())
+    raise TypeError(f"{what} must be a dict, not {type(value).__name__}")
 
 
 class TokenCounter(ABC):
@@ -26,10 +37,8 @@ class TokenCounter(ABC):
 
     def count_message(self, message: Mapping[str, Any] | Message) -> int:
         """The tokens of one message: its framing, role, content, name and tool calls."""
-        if not isinstance(message, (dict, Mapping)):
-            if not hasattr(message, "to_dict"):
-                raise TypeError(f"a message must be a dict or a Message, not {type(message).__name__}")
-            message = message.to_dict()
+        if not isinstance(message, dict):
+            message = _as_dict(message, "a message")
         if "role" not in message:
             raise ValueError(f"a message needs a 'role', but this one has the keys {list(message)}")
         total = MESSAGE_TOKENS + self.count(message["role"]) + self._count_content(message.get("content"))
@@ -55,14 +64,12 @@ class TokenCounter(ABC):
     def _count_part(self, part: object) -> int:
         if isinstance(part, str):
             return self.count(part)
-        if not isinstance(part, Mapping):
-            raise TypeError(f"a content part must be a dict or a str, not {type(part).__name__}")
+        part = _as_dict(part, "a content part")
         text = part.get("text", part.get("refusal"))
         return MEDIA_TOKENS if text is None else self.count(text)
 
     def _count_call(self, call: object) -> int:
-        if not isinstance(call, Mapping):
-            raise TypeError(f"a tool call must be a dict, not {type(call).__name__}")
+        call = _as_dict(call, "a tool call")
         tool = call.get("function") or call.get("custom") or call
         arguments = tool.get("arguments") or tool.get("input") or ""
         if not isinstance(arguments, str):  # Ollama gives an object where OpenAI gives its JSON.

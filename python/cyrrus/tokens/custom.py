@@ -1,13 +1,15 @@
 """Users' own tokenizers as counters."""
 
-from collections.abc import Callable, Sized
-from functools import partial
-from operator import index
-from typing import Any
+from __future__ import annotations
 
 from ..errors import ConfigError
 from .base import TokenCounter
 from .exact import get_token_counter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sized
+    from typing import Any
 
 
 class _FunctionCounter(TokenCounter):
@@ -18,7 +20,7 @@ class _FunctionCounter(TokenCounter):
         result = self._count(text)
         if not hasattr(result, "__index__") or result < 0:
             raise ConfigError(f"a tokenizer must count 0 or more tokens as an int, but gave {result!r:.60}")
-        return index(result)
+        return int(result)
 
 
 def as_counter(tokenizer: object = None) -> TokenCounter:
@@ -27,6 +29,8 @@ def as_counter(tokenizer: object = None) -> TokenCounter:
         return get_token_counter()
     if isinstance(tokenizer, TokenCounter):
         return tokenizer
+    if hasattr(tokenizer, "pre_tokenizer") and hasattr(tokenizer, "compile"):
+        tokenizer = tokenizer.compile()  # From tokenizers 1.0 on, only a compiled one encodes.
     # Strings and lists have `count` or `encode` too, and a class has them unbound.
     if not isinstance(tokenizer, (str, bytes, list, tuple, type)):
         if callable(count := getattr(tokenizer, "count", None)):
@@ -51,19 +55,21 @@ def _synchronous(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _text_encoder(tokenizer: Any) -> Callable[[str], Sized]:
-    """The way to call `tokenizer` that neither rejects special tokens nor adds any."""
+    """The way to call `tokenizer` that neither rejects special tokens, nor adds or drops any tokens."""
     from inspect import signature
 
     if hasattr(tokenizer, "encode_ordinary"):  # tiktoken
         return _synchronous(tokenizer.encode_ordinary)
-    for setting in ("truncation", "padding"):  # Hugging Face, like add_special_tokens
-        if isinstance(getattr(tokenizer, setting, None), dict):
-            raise ConfigError(
-                f"the tokenizer's {setting} would falsify counts: call its no_{setting}() first"
-            )
     encode = _synchronous(tokenizer.encode)
     try:
-        adds_special_tokens = "add_special_tokens" in signature(encode).parameters
+        parameters = signature(encode).parameters
     except ValueError:  # A native method need not declare its parameters.
         return encode
-    return partial(encode, add_special_tokens=False) if adds_special_tokens else encode
+    # The rest is for Hugging Face's tokenizers.
+    options: dict[str, object] = {"add_special_tokens": False} if "add_special_tokens" in parameters else {}
+    for setting in ("truncation", "padding"):
+        if setting in parameters and parameters[setting].default is ...:
+            options[setting] = None
+        elif isinstance(getattr(tokenizer, setting, None), dict):
+            raise ConfigError(f"the tokenizer's {setting} would falsify counts: call no_{setting}() first")
+    return lambda text: encode(text, **options)

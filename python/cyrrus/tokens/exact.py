@@ -1,8 +1,6 @@
 """The default counter."""
 
 import os
-from functools import cache
-from typing import TYPE_CHECKING
 
 from .._kernels import BpeCounter
 from ..errors import ConfigError
@@ -10,6 +8,9 @@ from .base import TokenCounter
 
 DEFAULT_ENCODING = "o200k_base"
 ENCODINGS = (DEFAULT_ENCODING, "cl100k_base")
+
+_kernels: dict[str, BpeCounter] = {}
+_counters: dict[str, "ExactCounter"] = {}
 
 
 def check_encoding(encoding: str) -> str:
@@ -24,20 +25,17 @@ def read_data(encoding: str) -> bytes:
         return file.read()
 
 
-@cache
-def _kernel(encoding: str) -> BpeCounter:
-    return BpeCounter(encoding, read_data(encoding))
-
-
 class ExactCounter(TokenCounter):
     """Gives the counts that tiktoken gives. Safe to share between threads."""
 
     def __init__(self, encoding: str = DEFAULT_ENCODING) -> None:
         self.encoding = check_encoding(encoding)
-        self._kernel = _kernel(encoding)
-        # A Python frame would add a third to a short count, so calls go straight to the kernel.
-        if not TYPE_CHECKING and type(self).count is ExactCounter.count:
-            self.count = self._kernel.count
+        if encoding not in _kernels:
+            _kernels.setdefault(encoding, BpeCounter(encoding, read_data(encoding)))
+        self._kernel = _kernels[encoding]
+        # Unless a subclass has its own `count`, calls go straight to the kernel, with no Python frame.
+        if type(self).count is ExactCounter.count:
+            self.count = self._kernel.count  # type: ignore[method-assign]
 
     def count(self, text: str, /) -> int:
         return self._kernel.count(text)
@@ -49,9 +47,8 @@ class ExactCounter(TokenCounter):
         return f"{type(self).__name__}({self.encoding!r})"
 
 
-_shared_counter = cache(ExactCounter)
-
-
 def get_token_counter(encoding: str = DEFAULT_ENCODING) -> ExactCounter:
     """The shared exact counter for "o200k_base" or "cl100k_base"."""
-    return _shared_counter(check_encoding(encoding))
+    if check_encoding(encoding) not in _counters:
+        _counters.setdefault(encoding, ExactCounter(encoding))
+    return _counters[encoding]

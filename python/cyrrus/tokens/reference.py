@@ -1,12 +1,9 @@
 """Counting with tiktoken itself, on the vocabularies that cyrrus carries."""
 
-from functools import cache
-from typing import TYPE_CHECKING
-
-from ..extras import needs_extra
 from .base import TokenCounter
 from .exact import DEFAULT_ENCODING, check_encoding, read_data
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     import tiktoken
 
@@ -30,8 +27,12 @@ _SPACES = r"\s+(?!\S)"
 _SPACES_IN_STRIDES = r"(?:(?>\s{256})(?=\s\s))*\s+(?!\S)"
 
 
-@cache
+_encodings: dict[str, "tiktoken.Encoding"] = {}
+
+
 def _load(encoding: str) -> "tiktoken.Encoding":
+    from ..extras import needs_extra
+
     with needs_extra("tiktoken", "TiktokenCounter"):
         import tiktoken
     from .._kernels.counter import read_ranks
@@ -49,7 +50,9 @@ class TiktokenCounter(TokenCounter):
 
     def __init__(self, encoding: str = DEFAULT_ENCODING) -> None:
         self.encoding = check_encoding(encoding)
-        self._encode = _load(encoding).encode_ordinary
+        if encoding not in _encodings:
+            _encodings[encoding] = _load(encoding)
+        self._encode = _encodings[encoding].encode_ordinary
 
     def count(self, text: str, /) -> int:
         return len(self._encode(text))

@@ -1,0 +1,186 @@
+//! One count in progress.
+//!
+//! The tables are too large to stay in the processor's caches, and memory answers twenty reads at
+//! once about as fast as one. So spans wait in short queues while their entries are fetched.
+
+use super::ascii::{Ascii, BLOCK, Window, window};
+use super::block::{below, bits};
+use super::cache::Key;
+use super::cpu::prefetch;
+use super::misses::Misses;
+use super::seams::CUT_WIDTH;
+use super::stack::Stack;
+use super::{Counter, LongKey, ShortKey};
+
+const QUEUED_SHORT: usize = 128;
+const QUEUED_LONG: usize = 16;
+/// How many bytes ahead the text itself is fetched.
+const READ_AHEAD: usize = 8 * BLOCK;
+
+/// A piece, or a stretch of one between two cuts. Its tokens depend on nothing outside it.
+#[derive(Clone, Copy)]
+struct Span<const WORDS: usize> {
+    key: Key<WORDS>,
+    start: usize,
+    end: usize,
+}
+
+pub struct Tally<'a> {
+    counter: &'a Counter,
+    text: &'a str,
+    tokens: usize,
+    short: Stack<Span<2>, { QUEUED_SHORT + BLOCK }>,
+    long: Stack<Span<7>, { QUEUED_LONG + BLOCK / ShortKey::CAPACITY }>,
+    misses: Misses<'a>,
+}
+
+impl<'a> Tally<'a> {
+    #[inline(always)]
+    pub fn count(counter: &'a Counter, text: &'a str) -> usize {
+        text.as_bytes()
+            .iter()
+            .take(READ_AHEAD)
+            .step_by(BLOCK)
+            .for_each(prefetch);
+        let (short, long, misses) = (Stack::new(), Stack::new(), Misses::new(counter));
+        let mut tally = Self {
+            counter,
+            text,
+            tokens: 0,
+            short,
+            long,
+            misses,
+        };
+        let mut start = 0;
+        while start < text.len() {
+            prefetch(&text.as_bytes()[(start + READ_AHEAD).min(text.len() - 1)]);
+            start = match tally.queue_block(start) {
+                Some(end) => end,
+                None => tally.queue_piece(start),
+            };
+            if tally.is_full() || start == text.len() {
+                tally.look_up();
+            }
+        }
+        tally.tokens + tally.misses.finish()
+    }
+
+    /// Queues the pieces that a block at `base` can split off, if any, and says where they end.
+    #[inline(always)]
+    fn queue_block(&mut self, base: usize) -> Option<usize> {
+        let Counter {
+            splitter,
+            vocabulary,
+            ..
+        } = self.counter;
+        let (text, mut copy) = (&self.text[base..], None);
+        let window = window(text.as_bytes(), &mut copy);
+        let ascii = Ascii::scan(window);
+        let ends = splitter.piece_ends(text, ascii);
+        let last = ends.checked_ilog2()?;
+        let cuts = vocabulary.seams.cuts(window, ascii.triples & below(last));
+        self.queue_spans(window, base, ends | cuts);
+        Some(base + last as usize)
+    }
+
+    /// Queues the one piece at `start`, of any length and kind, and says where it ends.
+    #[inline(never)]
+    fn queue_piece(&mut self, mut start: usize) -> usize {
+        let Counter {
+            splitter,
+            vocabulary,
+            ..
+        } = self.counter;
+        let end = start + splitter.first_piece(&self.text[start..]);
+        for base in (start..end).step_by(BLOCK - CUT_WIDTH) {
+            let mut copy = None;
+            let window = window(&self.text.as_bytes()[base..], &mut copy);
+            let inside = below((end - base).min(BLOCK) as u32);
+            for cut in bits(
+                vocabulary
+                    .seams
+                    .cuts(window, Ascii::scan(window).triples & inside),
+            ) {
+                self.queue_span(start, base + cut);
+                start = base + cut;
+            }
+            if self.is_full() {
+                self.look_up();
+            }
+        }
+        self.queue_span(start, end);
+        end
+    }
+
+    /// Does `queue_span` for each span of a window, keeping what it can in registers.
+    #[inline(always)]
+    fn queue_spans(&mut self, window: &Window, base: usize, ends: u64) {
+        let cache = &self.counter.short;
+        let (mut ends, mut start) = (bits(ends), 0);
+        loop {
+            let mut long = None;
+            self.short.extend(ends.by_ref().map_while(|end| {
+                let from = std::mem::replace(&mut start, end);
+                if end - from > ShortKey::CAPACITY {
+                    long = Some(from);
+                    return None;
+                }
+                let key = Key::new(&window[from % BLOCK..], end - from);
+                cache.prefetch(&key);
+                Some(Span {
+                    key,
+                    start: base + from,
+                    end: base + end,
+                })
+            }));
+            let Some(from) = long else { return };
+            self.queue_span(base + from, base + start);
+        }
+    }
+
+    #[inline(always)]
+    fn queue_span(&mut self, start: usize, end: usize) {
+        let (bytes, length) = (&self.text.as_bytes()[start..], end - start);
+        if length <= ShortKey::CAPACITY {
+            let key = Key::new(bytes, length);
+            self.counter.short.prefetch(&key);
+            self.short.push(Span { key, start, end });
+        } else if length <= LongKey::CAPACITY {
+            let key = Key::new(bytes, length);
+            self.counter.long.prefetch(&key);
+            self.long.push(Span { key, start, end });
+        } else {
+            self.misses
+                .add(&self.text[start..end], Key::new(bytes, ShortKey::CAPACITY));
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.short.len() >= QUEUED_SHORT || self.long.len() >= QUEUED_LONG
+    }
+
+    #[inline(always)]
+    fn look_up(&mut self) {
+        let (Counter { short, long, .. }, mut tokens) = (self.counter, 0);
+        for span in self.short.iter() {
+            match short.get(&span.key) {
+                Some(count) => tokens += count,
+                None => self.misses.add(&self.text[span.start..span.end], span.key),
+            }
+        }
+        for span in self.long.iter() {
+            match long.get(&span.key) {
+                Some(count) => tokens += count,
+                None => {
+                    let text = &self.text[span.start..span.end];
+                    self.misses
+                        .add(text, Key::new(text.as_bytes(), ShortKey::CAPACITY));
+                }
+            }
+        }
+        self.tokens += tokens;
+        self.short.clear();
+        self.long.clear();
+        self.misses.advance();
+    }
+}
