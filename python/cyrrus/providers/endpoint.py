@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from .._kernels import __version__
 from ..errors import ConfigError
 
+_HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
 _SECRET_NAME = re.compile("auth|key|token|secret|cookie|sig", re.IGNORECASE)
 _SHORTEST_SECRET = 4  # hiding a placeholder key such as "x" would only garble the message
 
@@ -22,7 +23,7 @@ class Endpoint:
             valid = False
         if not valid:
             raise ConfigError("base_url must be an address such as http://localhost:8000/v1")
-        parts = parts._replace(path=parts.path.rstrip("/").removesuffix(path) + path, fragment="")
+        parts = parts._replace(path=_joined(parts.path, path), fragment="")
         self.full_url = parts.geturl()
         self._host = parts.netloc.rpartition("@")[2]
         self._direct = direct
@@ -31,6 +32,8 @@ class Endpoint:
 
         self.headers = {"content-type": "application/json", "user-agent": f"cyrrus/{__version__}"}
         for name, value in headers.items():
+            if not _HEADER_NAME.fullmatch(name):
+                raise ConfigError("a header's name may hold only letters, digits, - and _")
             if not (isinstance(value, str) and value.isascii() and value.isprintable()):
                 raise ConfigError(f"the {name} header (or the api_key in it) must be one line of ASCII text")
             self.headers[name.lower()] = value
@@ -63,3 +66,10 @@ class Endpoint:
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "[hidden]")
         return text
+
+
+def _joined(base: str, path: str) -> str:
+    """Vendors disagree on whether /v1 belongs to the base, so what the two share is written once."""
+    base = base.rstrip("/")
+    ends = [end for end in range(len(path) + 1) if path[end : end + 1] in ("/", "")]
+    return base + path[max(end for end in ends if base.endswith(path[:end])) :]

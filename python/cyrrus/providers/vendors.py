@@ -170,8 +170,9 @@ def _ollama_address(address: str) -> tuple[str, bool]:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     credentials, at, _ = parts.netloc.rpartition("@")
     netloc = credentials + at + _bracketed(host) + (f":{port}" if port else "")
+    path = parts.path.rstrip("/").removesuffix("/v1")  # its OpenAI-style routes, which are not used here
     is_local = host in ("localhost", "::1") or re.fullmatch(r"127(\.\d+){3}", host) is not None
-    return parts._replace(netloc=netloc).geturl(), is_local
+    return parts._replace(netloc=netloc, path=path).geturl(), is_local
 
 
 def _bracketed(host: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from ...chat import ChatMessage, StreamChunk, Usage
+from ...text import repair
 from ..faults import Fault, explain
 from ..framing import Framing
 from ..thinking import ThinkingFilter
@@ -43,6 +44,7 @@ class Reader(ABC):
         #: Whether the server has said that nothing follows.
         self.ended = False
         self._filter = ThinkingFilter()
+        self._half_pair = ""
         self._has_text = False
 
     @abstractmethod
@@ -64,9 +66,12 @@ class Reader(ABC):
             document = json.loads(source)
             if document.get("error"):
                 raise Fault(explain(document))
-            text = self._filter.feed(string(read(document)))
+            text = self._half_pair + string(read(document))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise Fault(f"unexpected reply: {source or 'an empty body'}") from None
+        # A server that counts in UTF-16 may split an emoji between two events.
+        text, self._half_pair = (text[:-1], text[-1]) if "\ud800" <= text[-1:] <= "\udbff" else (text, "")
+        text = self._filter.feed(repair(text))
         self._has_text = self._has_text or bool(text.strip())
         return text
 
@@ -75,7 +80,7 @@ class Reader(ABC):
         if not (self.ended or self.finish_reason):
             raise Fault("the stream ended before the reply was complete", passing=True)
         reason = self.finish_reason or "stop"
-        rest = self._filter.flush()
+        rest = self._filter.feed(repair(self._half_pair)) + self._filter.flush()
         if self._filter.thinking and reason == "stop":
             raise Fault("the model stopped in the middle of its reasoning")
         if reason != "stop" and not (self._has_text or rest.strip()):
@@ -94,7 +99,7 @@ def string(value: Any) -> str:
 def count(counts: Mapping[str, Any] | None, name: str) -> int:
     """A token count. Every one is optional."""
     value = counts.get(name) if counts else None
-    return value if isinstance(value, int) else 0
+    return value if type(value) is int and value > 0 else 0
 
 
 def text_of(content: Any) -> str:
