@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import os
+import weakref
 from collections.abc import AsyncGenerator
 
 MAX_CONNECTIONS = 1000
@@ -24,6 +25,7 @@ class Pool:
         self.borrowers = 0
         self.retired = False
         self.lifetime = self._live()
+        _alive.add(self)
 
     async def _live(self) -> AsyncGenerator[None]:
         """A loop closes its open generators as it shuts down, which is the only notice that it gives."""
@@ -42,6 +44,8 @@ class Pool:
 
 
 _pools: dict[asyncio.AbstractEventLoop, Pool] = {}
+#: Those, and retired ones that a call is still using.
+_alive: weakref.WeakSet[Pool] = weakref.WeakSet()
 _inherited: list[Pool] = []
 
 
@@ -69,14 +73,14 @@ async def release(loop: asyncio.AbstractEventLoop) -> None:
 
 def _forget_parent_pools() -> None:
     # The parent still uses these sockets, so the child may neither write to them nor close them.
-    _inherited.extend(_pools.values())
+    _inherited.extend(_alive)
     _pools.clear()
 
 
 @atexit.register
 def _leave_to_the_system() -> None:
     """Keep open pools from being finalised at exit, when their loops may be stopped, busy or the parent's."""
-    if remaining := [*_pools.values(), *_inherited]:
+    if remaining := list(_alive):
         import ctypes
 
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(remaining))
