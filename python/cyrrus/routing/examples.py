@@ -87,7 +87,7 @@ class ExampleIndex:
         ranking = worded.best(max(limit, MAX_SELECTED))
         if not query.keywords:
             return ranking, _SMALL_TALK_THRESHOLD, _WORDING.close
-        if self._encoder is not None and not _is_sure(ranking):
+        if self._encoder is not None and not _is_sure(ranking) and self._encoder.reads(query.text):
             meaning = self._meaning or await self._wait_for_meaning(self._encoder)
             if meaning is not None and (vector := await query.vector(self._encoder)) is not None:
                 meant = meaning.compare(vector, max(limit, _SHORTLIST), also=dict(ranking))

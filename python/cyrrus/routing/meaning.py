@@ -7,18 +7,12 @@ from itertools import accumulate, chain
 from typing import TYPE_CHECKING
 
 from cyrrus.search.cache import encode_cached
+from cyrrus.search.encoder import UNRELATED, baseline
 from cyrrus.search.vectors import VectorIndex, unit
 
 if TYPE_CHECKING:
     from cyrrus.search.encoder import Encoder, Matrix
 
-# One model gives unrelated texts a cosine of 0 and another 0.7. These find out which.
-_UNRELATED = (
-    "The old lighthouse keeper painted his fence green.",
-    "Granite forms when magma cools slowly underground.",
-    "Who translated those medieval poems?",
-    "purple giraffes never learned to juggle",
-)
 _TEXTS_AT_ONCE = 512
 
 
@@ -26,9 +20,7 @@ class Meaning:
     """The centre of each slide's examples. Slides are known by their positions."""
 
     def __init__(self, centres: Matrix, unrelated: Matrix) -> None:
-        import numpy as np
-
-        self._zero = float(np.clip(np.median(unrelated @ centres.T), 0, 0.95))
+        self._zero = baseline(unrelated, centres)
         self._centres: VectorIndex[int] = VectorIndex()
         self._centres.add(range(len(centres)), centres)
 
@@ -37,7 +29,7 @@ class Meaning:
         cls, slides: Sequence[Sequence[str]], encoder: Encoder, keep: Iterable[str]
     ) -> tuple[Meaning, dict[str, Matrix]] | None:
         """Embed the examples, and also give the vectors of those in `keep`. None if the model fails."""
-        if (unrelated := await encode_cached(encoder, _UNRELATED)) is None:
+        if (unrelated := await encode_cached(encoder, UNRELATED)) is None:
             return None
         import numpy as np
 

@@ -5,15 +5,18 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
+import re
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, TypeAlias
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from cyrrus.errors import ConfigError
 from cyrrus.extras import needs_extra
 from cyrrus.search.models import DEFAULT_MODEL, LocalModel, Model, UserModel
+from cyrrus.search.vectors import unit
 from cyrrus.text import repair
 
 if TYPE_CHECKING:
@@ -29,6 +32,16 @@ BATCH_SIZE = 32
 #: Sentence models are trained on a few hundred tokens, and their cost grows with the square of the length.
 LONGEST_TEXT = 1_000
 
+#: One model gives unrelated texts a cosine of 0, and another 0.7. These find out which: see `baseline`.
+UNRELATED = (
+    "The old lighthouse keeper painted his fence green.",
+    "Granite forms when magma cools slowly underground.",
+    "Who translated those medieval poems?",
+    "purple giraffes never learned to juggle",
+)
+
+_LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f\u1e00-\u1eff]")
+
 _log = logging.getLogger("cyrrus")
 
 
@@ -42,7 +55,8 @@ def resolve_encoder(embedder: object) -> Encoder | None:
         return _shared_encoder(DEFAULT_MODEL) if find_spec("fastembed") else None
     if isinstance(embedder, str | os.PathLike):
         _require("fastembed", "An embedding model")
-        return _shared_encoder(LocalModel.locate(embedder))
+        is_name = isinstance(embedder, str) and not os.path.isdir(embedder)
+        return _shared_encoder(embedder if is_name else Path(embedder).resolve())
     if callable(getattr(embedder, "embed", None)):
         _require("numpy", "An embedder")
         return Encoder(UserModel(embedder))
@@ -59,15 +73,22 @@ def _require(module: str, feature: str) -> None:
 
 
 @cache
-def _shared_encoder(source: Any) -> Encoder:
-    return Encoder(LocalModel(source))
+def _shared_encoder(source: str | Path) -> Encoder:
+    return Encoder(LocalModel(source), latin_only=source == DEFAULT_MODEL)
+
+
+def baseline(unrelated: Matrix, vectors: Matrix) -> float:
+    """The cosine that means "nothing to do with `vectors`", given the vectors of UNRELATED."""
+    return min(max(float((vectors @ unrelated.T).mean()), 0.0), 0.95)
 
 
 class Encoder:
     """Batches the texts of concurrent callers for a model, and turns its failures into None."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, *, latin_only: bool = False) -> None:
         self._model = model
+        self._latin_only = latin_only
+        self._unrelated: Matrix | None = None
         # Each event loop has a queue of its own, so an async embedder runs on the loop that asked.
         self._queues: dict[asyncio.AbstractEventLoop, tuple[deque[_Request], asyncio.Task[None]]] = {}
         self._failing = False
@@ -77,6 +98,19 @@ class Encoder:
     def identity(self) -> str:
         """Changes with the model. Await `ready` first: a user's embedder is known by what it returns."""
         return self._model.identity
+
+    def reads(self, text: str) -> bool:
+        """False for a script that the model never learned, in which all texts look alike to it."""
+        if not self._latin_only or text.isascii():
+            return True
+        sample = text[:LONGEST_TEXT]
+        return 2 * len(_LATIN_LETTER.findall(sample)) >= sum(map(str.isalpha, sample))
+
+    async def unrelated(self) -> Matrix | None:
+        """The vectors of UNRELATED."""
+        if self._unrelated is None:
+            self._unrelated = await self.encode(UNRELATED)
+        return self._unrelated
 
     async def ready(self) -> bool:
         """Load the model if need be, and say whether it works."""
@@ -106,32 +140,31 @@ class Encoder:
 
     def _enqueue(self, texts: list[str]) -> asyncio.Future[Matrix | None]:
         loop = asyncio.get_running_loop()
-        if loop not in self._queues:
-            new: deque[_Request] = deque()
-            self._queues[loop] = new, loop.create_task(self._drain(loop, new))
+        if loop not in self._queues or self._queues[loop][1].done():
+            # Also lets go of loops that have ended.
+            for ended in [other for other in list(self._queues) if other.is_closed()]:
+                self._queues.pop(ended, None)
+            queue: deque[_Request] = deque()
+            self._queues[loop] = queue, loop.create_task(self._drain(queue))
         future: asyncio.Future[Matrix | None] = loop.create_future()
         self._queues[loop][0].append((texts, future))
         return future
 
-    async def _drain(self, loop: asyncio.AbstractEventLoop, queue: deque[_Request]) -> None:
-        try:
-            while queue:
-                batch: list[_Request] = []
-                texts: list[str] = []
-                while queue and len(texts) < BATCH_SIZE:
-                    batch.append(queue.popleft())
-                    texts += batch[-1][0]
-                rows = await self._embed(texts)
-                for own, future in batch:
-                    if not future.done():
-                        future.set_result(None if rows is None else rows[: len(own)])
-                    rows = None if rows is None else rows[len(own) :]
-        finally:
-            del self._queues[loop]
+    async def _drain(self, queue: deque[_Request]) -> None:
+        while queue:
+            texts: list[str] = []
+            shares = []
+            while queue and len(texts) < BATCH_SIZE:
+                own, future = queue.popleft()
+                if not future.cancelled():
+                    shares.append((future, slice(len(texts), len(texts) + len(own))))
+                    texts += own
+            rows = await self._embed(texts) if texts else None
+            for future, share in shares:
+                if not future.cancelled():
+                    future.set_result(None if rows is None else rows[share])
 
     async def _embed(self, texts: list[str]) -> Matrix | None:
-        import numpy as np
-
         try:
             rows = await self._model.embed(texts)
             if self._width not in (0, rows.shape[1]):
@@ -140,13 +173,9 @@ class Encoder:
             self._report(error)
             return None
         self._failing, self._width = False, rows.shape[1]
-        lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-        unit: Matrix = rows / np.maximum(lengths, 1e-30)
-        return unit
+        return unit(rows)
 
     def _report(self, error: Exception) -> None:
         if not self._failing:
             self._failing = True
-            _log.warning(
-                "The embedding model %s is unavailable, so search is lexical: %r", self._model.name, error
-            )
+            _log.warning("Searching by words alone: no embeddings from %s: %r", self._model.name, error)

@@ -6,6 +6,8 @@ import logging
 import os
 import threading
 import weakref
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -25,14 +27,11 @@ _builder = Worker("cyrrus-hnsw")
 
 
 class Graph:
-    """Only a cache: whenever it cannot answer, it says so and the caller scans.
+    """Only a cache: whenever it cannot answer, it says so and the caller scans."""
 
-    `removed` is the owner's list of rows that must not be found, to which the owner appends.
-    """
-
-    def __init__(self, removed: list[int]) -> None:
-        self._removed = removed
-        self._hidden = 0
+    def __init__(self, rows: Matrix, hidden: Iterable[int]) -> None:
+        self._rows = rows
+        self._to_hide = set(hidden)
         self._index: Any = None
         self._linked = 0
         self._broken = False
@@ -48,22 +47,20 @@ class Graph:
         self._rows = rows
         self._resume()
 
+    def hide(self, row: int) -> None:
+        self._to_hide.add(row)
+
     def search(self, vector: Matrix, limit: int) -> tuple[int, list[tuple[float, int]]]:
         """How many leading rows were searched, and the (cosine, row) of the best among them."""
         self._resume()
         if not self._linked or self._broken or not self._in_use.acquire(blocking=False):
             return 0, []
         try:
-            while self._hidden < len(self._removed):
-                if self._removed[self._hidden] >= self._linked:
-                    break
-                self._index.mark_deleted(self._removed[self._hidden])
-                self._hidden += 1
-            # Removed rows that are not hidden yet may be among the nearest.
-            unhidden = {row for row in self._removed[self._hidden :] if row < self._linked}
-            rows, distances = self._index.knn_query(vector, limit + len(unhidden), num_threads=1)
-            found = zip((1 - distances[0]).tolist(), rows[0].tolist(), strict=True)
-            return self._linked, [pair for pair in found if pair[1] not in unhidden]
+            for row in [row for row in self._to_hide if row < self._linked]:
+                self._index.mark_deleted(row)
+                self._to_hide.remove(row)
+            rows, distances = self._index.knn_query(vector, limit, num_threads=1)
+            return self._linked, list(zip((1 - distances[0]).tolist(), rows[0].tolist(), strict=True))
         except RuntimeError:  # it reached fewer rows than were asked for
             return 0, []
         finally:
@@ -73,7 +70,8 @@ class Graph:
         # A forked child inherits no queued job.
         if self.is_behind and self._builder_pid != os.getpid():
             self._builder_pid = os.getpid()
-            _builder.submit(partial(_advance, weakref.ref(self)))
+            with suppress(RuntimeError):  # at exit
+                _builder.submit(partial(_advance, weakref.ref(self)))
 
     def _link_more(self) -> None:
         import hnswlib
@@ -95,7 +93,8 @@ def _advance(reference: weakref.ref[Graph]) -> None:
     if (graph := reference()) is None:
         return
     try:
-        graph._link_more()
+        if graph.is_behind:
+            graph._link_more()
     except Exception as error:
         graph._broken = True
         _log.warning("hnswlib failed, so vectors are scanned: %r", error)

@@ -32,8 +32,8 @@ class Query:
         return keywords(self.terms)
 
     async def vector(self, encoder: Encoder | None) -> Matrix | None:
-        """The text's unit vector, or None when there is no working model."""
-        if encoder is None:
+        """The text's unit vector, or None when there is no working model that can read it."""
+        if encoder is None or not encoder.reads(self.text):
             return None
         if encoder is not self._encoder:
             rows = await encoder.encode([self.text])

@@ -9,6 +9,7 @@ from itertools import chain, groupby, pairwise
 from typing import Any
 
 from cyrrus.folding import fold
+from cyrrus.search.irregular import IRREGULAR
 from cyrrus.search.stopwords import STOP_TERMS
 
 _CACHE_BYTES = 8 << 20
@@ -51,7 +52,7 @@ class _Vocabulary(dict[str, tuple[str, ...]]):
         self._stemmers = threading.local()  # a stemmer keeps state while it works
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        found = tuple(self._split(fold(chunk).replace("’", "'")))
+        found = tuple(self._split(fold(chunk)))
         if len(chunk) <= _LONGEST_WORD:
             self._bytes += sum(map(sys.getsizeof, (chunk, found, *found)))
             if self._bytes > _CACHE_BYTES:
@@ -79,7 +80,7 @@ class _Vocabulary(dict[str, tuple[str, ...]]):
         stemmers = vars(self._stemmers)
         if language not in stemmers:
             stemmers[language] = _new_stemmer(language)
-        return stemmers[language].stemWord(word) or word
+        return stemmers[language].stemWord(IRREGULAR.get(word, word)) or word
 
 
 def _new_stemmer(language: str) -> Any:

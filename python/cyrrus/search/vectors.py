@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -17,6 +18,11 @@ Key = TypeVar("Key", bound=Hashable)
 GRAPH_FROM = 5_000
 
 
+@cache
+def _has_hnswlib() -> bool:
+    return find_spec("hnswlib") is not None
+
+
 def unit(vectors: Matrix) -> Matrix:
     """A vector, or each row of a matrix, scaled to length 1. Zeros stay zeros."""
     scaled: Matrix = vectors / ((vectors * vectors).sum(axis=-1, keepdims=True) ** 0.5 + 1e-30)
@@ -26,13 +32,13 @@ def unit(vectors: Matrix) -> Matrix:
 class VectorIndex(Generic[Key]):
     """Vectors under keys. Search is an exact scan, until there are many and hnswlib has linked them."""
 
-    __slots__ = ("_graph", "_keys", "_matrix", "_removed", "_rows")
+    __slots__ = ("_graph", "_keys", "_matrix", "_gone", "_rows")
 
     def __init__(self) -> None:
         self._rows: dict[Key, int] = {}
         # Rows keep their places until `_compact`, because the graph knows them by number.
         self._keys: dict[int, Key] = {}
-        self._removed: list[int] = []
+        self._gone = bytearray()  # a flag for each row
         self._matrix: Matrix | None = None
         self._graph: Graph | None = None
 
@@ -47,10 +53,6 @@ class VectorIndex(Generic[Key]):
         """Whether vectors are still being linked in the background."""
         return self._graph is not None and self._graph.is_behind
 
-    @property
-    def _used(self) -> int:
-        return len(self._keys) + len(self._removed)
-
     def add(self, keys: Sequence[Key], vectors: Matrix) -> None:
         """Index one row of `vectors` for each key, in place of any that the key had."""
         import numpy as np
@@ -59,13 +61,14 @@ class VectorIndex(Generic[Key]):
             raise ValueError(f"{len(keys)} keys came with {len(vectors)} vectors")
         if not keys:
             return
-        start, end = self._used, self._used + len(keys)
+        start, end = len(self._gone), len(self._gone) + len(keys)
         if self._matrix is None or end > len(self._matrix):
             grown = np.empty((max(end, start * 3 // 2), vectors.shape[1]), np.float32)
             if self._matrix is not None:
                 grown[:start] = self._matrix[:start]
             self._matrix = grown
         self._matrix[start:end] = vectors
+        self._gone += bytes(len(keys))
         for row, key in enumerate(keys, start):
             self._drop(key)
             self._rows[key], self._keys[row] = row, key
@@ -83,13 +86,12 @@ class VectorIndex(Generic[Key]):
         if self._matrix is None or limit <= 0:
             return []
         linked, found = self._graph.search(vector, limit) if self._graph else (0, [])
-        if linked < self._used:
-            cosines = self._matrix[linked : self._used] @ vector
-            if self._removed:
-                cosines[[row - linked for row in self._removed if row >= linked]] = -np.inf
-            best = (
-                np.argpartition(cosines, -limit)[-limit:] if limit < len(cosines) else np.arange(len(cosines))
-            )
+        if linked < len(self._gone):
+            cosines = self._matrix[linked : len(self._gone)] @ vector
+            if len(self._keys) < len(self._gone):
+                cosines[np.frombuffer(self._gone[linked:], bool)] = -np.inf
+            kept = min(limit, len(cosines))
+            best = cosines.argpartition(-kept)[-kept:]
             found += zip(cosines[best].tolist(), (best + linked).tolist(), strict=True)
             found.sort(reverse=True)
         return [(self._keys[row], cosine) for cosine, row in found[:limit] if row in self._keys]
@@ -102,24 +104,29 @@ class VectorIndex(Generic[Key]):
 
     def _drop(self, key: Key) -> None:
         row = self._rows.pop(key, None)
-        if row is not None:
-            del self._keys[row]
-            self._removed.append(row)
+        if row is None or self._matrix is None:
+            return
+        del self._keys[row]
+        self._gone[row] = True
+        self._matrix[row] = 0
+        if self._graph is not None:
+            self._graph.hide(row)
 
     def _maintain(self) -> None:
-        if len(self._removed) > len(self._keys) // 2:
+        if len(self._gone) > len(self._keys) * 3 // 2:
             self._compact()
         if self._matrix is None:
             return
-        if self._graph is None and len(self._keys) >= GRAPH_FROM and find_spec("hnswlib"):
-            self._graph = Graph(self._removed)
+        rows = self._matrix[: len(self._gone)]
+        if self._graph is None and len(self._keys) >= GRAPH_FROM and _has_hnswlib():
+            self._graph = Graph(rows, hidden=(row for row, gone in enumerate(self._gone) if gone))
         if self._graph is not None:
-            self._graph.follow(self._matrix[: self._used])
+            self._graph.follow(rows)
 
     def _compact(self) -> None:
         keys = list(self._rows)
         self._matrix = self.vectors_of(keys) if keys else None
         self._keys = dict(enumerate(keys))
         self._rows = {key: row for row, key in enumerate(keys)}
-        self._removed = []
+        self._gone = bytearray(len(keys))
         self._graph = None

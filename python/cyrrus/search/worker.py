@@ -26,6 +26,8 @@ class Worker:
             os.register_at_fork(before=self._pause, after_in_parent=self._resume, after_in_child=self._reset)
 
     def submit(self, job: Callable[[], T]) -> Future[T]:
+        if self._stopped:
+            raise RuntimeError("the interpreter is exiting")
         future: Future[T] = Future()
         self._jobs.put((job, future))
         if self._started.acquire(blocking=False):

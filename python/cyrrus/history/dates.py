@@ -1,0 +1,61 @@
+"""The days that a question names."""
+
+import calendar
+import re
+from datetime import date, timedelta
+
+_MONTHS = "january february march april may june july august september october november december".split()
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 30}
+
+_ISO = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)\b")
+_WRITTEN = re.compile(
+    r"\b(?:(?P<cue>in|during|last|of) |(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
+    rf"(?P<month>{'|'.join(_MONTHS)})\b"
+    r"(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(?P<year>\d{4})\b)?"
+)
+_RELATIVE = re.compile(
+    rf"\b(?:yesterday|last (?P<last>week|month)|(?:last|on) (?P<weekday>{'|'.join(_WEEKDAYS)})"
+    r"|(?P<count>\d\d?|a) (?P<unit>day|week|month)s? ago)\b"
+)
+
+
+def named_days(text: str, today: date) -> range:
+    """The ordinals of the first day, week or month that lower-case `text` names. Empty if it names none."""
+    try:
+        if match := _ISO.search(text):
+            return _span(date(*map(int, match.groups())), 1)
+        for match in _WRITTEN.finditer(text):
+            if match.group() != match["month"]:  # alone, "may" and "march" are verbs
+                return _written(match, today)
+    except ValueError:  # there is no such day
+        return range(0)
+    return _relative(match, today) if (match := _RELATIVE.search(text)) else range(0)
+
+
+def _written(match: re.Match[str], today: date) -> range:
+    month, day = _MONTHS.index(match["month"]) + 1, int(match["before"] or match["after"] or 0)
+    year = int(match["year"] or today.year - ((month, day) > (today.month, today.day)))
+    return _span(date(year, month, day), 1) if day else _month(year, month)
+
+
+def _relative(match: re.Match[str], today: date) -> range:
+    if match["last"] == "week":
+        return _span(today - timedelta(today.weekday() + 7), 7)
+    if match["last"] == "month":
+        last = today - timedelta(today.day)
+        return _month(last.year, last.month)
+    if match["weekday"]:
+        return _span(today - timedelta((today.weekday() - _WEEKDAYS.index(match["weekday"])) % 7 or 7), 1)
+    if match["unit"]:
+        length, count = _UNIT_DAYS[match["unit"]], 1 if match["count"] == "a" else int(match["count"])
+        return _span(today - timedelta(count * length + length // 2), length)
+    return _span(today - timedelta(1), 1)
+
+
+def _month(year: int, month: int) -> range:
+    return _span(date(year, month, 1), calendar.monthrange(year, month)[1])
+
+
+def _span(first: date, days: int) -> range:
+    return range(first.toordinal(), first.toordinal() + days)

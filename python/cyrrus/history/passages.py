@@ -1,0 +1,94 @@
+"""The pieces of a conversation that recall finds, and how the best of them fill a budget."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime, timezone
+from typing import NamedTuple
+
+from cyrrus.records import Turn
+from cyrrus.search.compress import ExtractiveCompressor
+from cyrrus.text import quote
+
+#: A longer message is cut into passages, at sentence ends where it has any, and otherwise at spaces.
+_WHOLE_MESSAGE = 800
+_PASSAGE = re.compile(r".{1,500}\Z|.{200,500}(?:[.!?](?=\s)|[。！？\n])|.{200,500}\s|.{1,500}", re.DOTALL)
+#: Packing stops after this many passages did not fit.
+_MISSES = 12
+
+
+class Passage(NamedTuple):
+    """A message, or a part of a long one."""
+
+    turn: int
+    #: The ordinal of the UTC date.
+    day: int
+    role: str
+    text: str
+    #: Counts from 1 within a message that was cut, and is 0 for a whole one.
+    part: int
+
+
+def passages_of(turn: Turn) -> Iterator[Passage]:
+    day = datetime.fromtimestamp(turn.at, timezone.utc).toordinal()
+    for role, text in (("user", turn.user), ("assistant", turn.assistant)):
+        is_cut = len(text) > _WHOLE_MESSAGE
+        for part, piece in enumerate(_PASSAGE.findall(text) if is_cut else [text], is_cut):
+            if piece and not piece.isspace():
+                yield Passage(turn.number, day, role, piece, part)
+
+
+def pack(
+    passages: Sequence[Passage], ranking: Iterable[int], question: str, budget: int, count: Callable[[str], int]
+) -> list[str]:
+    """The lines of the best passages that fit, in time order, under their dates."""
+    chosen: dict[int, str] = {}
+    texts: set[str] = set()
+    days: set[int] = set()
+    room, misses = budget + count("\n"), 0  # the last line has no line break
+    for position in ranking:
+        passage = passages[position]
+        if passage.text in texts:
+            continue
+        heading = 0 if passage.day in days else count(f"{_heading(passage.day)}\n")
+        # The best passage is worth having even in part.
+        for line in _shortenings(passage, question) if not texts else [_line(passage)]:
+            if (cost := heading + count(f"{line}\n")) <= room:
+                chosen[position] = line
+                days.add(passage.day)
+                room -= cost
+                break
+        else:
+            misses += 1
+            if misses == _MISSES:
+                break
+        texts.add(passage.text)
+
+    # Counts need not add up across joins, so the whole has the last word.
+    while (lines := _lines(passages, chosen)) and count("\n".join(lines)) > budget:
+        chosen.popitem()
+    return lines
+
+
+def _shortenings(passage: Passage, question: str) -> Iterator[str]:
+    yield _line(passage)
+    for sentences in (3, 1):
+        text = ExtractiveCompressor().compress(passage.text, question, sentences)
+        yield _line(passage._replace(text=text, part=1))
+
+
+def _lines(passages: Sequence[Passage], chosen: dict[int, str]) -> list[str]:
+    lines, day = [], None
+    for position in sorted(chosen):
+        if passages[position].day != day:
+            day = passages[position].day
+            lines.append(_heading(day))
+        lines.append(chosen[position])
+    return lines
+
+
+def _heading(day: int) -> str:
+    return date.fromordinal(day).isoformat()
+
+
+def _line(passage: Passage) -> str:
+    return f"{passage.role}{' (excerpt)' if passage.part else ''}: {quote(passage.text)}"
