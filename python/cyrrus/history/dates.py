@@ -4,18 +4,20 @@ import calendar
 import re
 from datetime import date, timedelta
 
-_MONTHS = "january february march april may june july august september october november december".split()
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+# Not from `calendar`, whose names follow the locale.
+_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
+_WEEKDAY = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
+_MONTHS, _WEEKDAYS = _MONTH.split("|"), _WEEKDAY.split("|")
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30}
 
 _ISO = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)\b")
 _WRITTEN = re.compile(
     r"\b(?:(?P<cue>in|during|last|of) |(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
-    rf"(?P<month>{'|'.join(_MONTHS)})\b"
+    rf"(?P<month>{_MONTH})\b"
     r"(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(?P<year>\d{4})\b)?"
 )
 _RELATIVE = re.compile(
-    rf"\b(?:yesterday|last (?P<last>week|month)|(?:last|on) (?P<weekday>{'|'.join(_WEEKDAYS)})"
+    rf"\b(?:yesterday|last (?P<last>week|month)|(?:last|on) (?P<weekday>{_WEEKDAY})"
     r"|(?P<count>\d\d?|a) (?P<unit>day|week|month)s? ago)\b"
 )
 

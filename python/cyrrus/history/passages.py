@@ -38,7 +38,11 @@ def passages_of(turn: Turn) -> Iterator[Passage]:
 
 
 def pack(
-    passages: Sequence[Passage], ranking: Iterable[int], question: str, budget: int, count: Callable[[str], int]
+    passages: Sequence[Passage],
+    ranking: Iterable[int],
+    question: str,
+    budget: int,
+    count: Callable[[str], int],
 ) -> list[str]:
     """The lines of the best passages that fit, in time order, under their dates."""
     chosen: dict[int, str] = {}

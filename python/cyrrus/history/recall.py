@@ -111,7 +111,9 @@ class RecallIndex:
         if vector is None or (unrelated := await encoder.unrelated()) is None:
             return {}
         in_window = min(len(self._passages) - end, _SEEDS)
-        nearest = [pair for pair in self._vectors.search(vector, _SEEDS + in_window) if pair[0] < end][:_SEEDS]
+        nearest = [pair for pair in self._vectors.search(vector, _SEEDS + in_window) if pair[0] < end][
+            :_SEEDS
+        ]
         zero = baseline(unrelated, vector)
         related = zero + _RELATED * (1 - zero)
         if not nearest or nearest[0][1] <= related:
@@ -119,7 +121,9 @@ class RecallIndex:
         # Scores run from the last of a full list, which is as near as chance brings a passage.
         top, bottom = nearest[0][1], nearest[-1][1] if len(nearest) == _SEEDS else related
         bottom = bottom if has_matches and zero < bottom < top else related
-        return {position: (cosine - bottom) / (top - bottom) for position, cosine in nearest if cosine > bottom}
+        return {
+            position: (cosine - bottom) / (top - bottom) for position, cosine in nearest if cosine > bottom
+        }
 
     def _without_refrains(self, query: Query) -> Query:
         """A model cannot know that a word is everywhere in this session, as a name may be, and goes by it."""
@@ -127,7 +131,9 @@ class RecallIndex:
         refrains = {term for term in query.keywords if self._words.frequency(term) > often}
         if not refrains or refrains.issuperset(query.keywords):
             return query
-        return Query(" ".join(word for word in query.text[:LONGEST_TEXT].split() if refrains.isdisjoint(terms(word))))
+        return Query(
+            " ".join(word for word in query.text[:LONGEST_TEXT].split() if refrains.isdisjoint(terms(word)))
+        )
 
     def _with_context(self, matches: _Scores, end: int) -> _Scores:
         """An answer seldom repeats the words of its question, so matches share with what is around them."""

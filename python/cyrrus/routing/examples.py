@@ -67,7 +67,7 @@ class ExampleIndex:
         self._meaning_threshold = 0.0
 
     async def rank(self, query: Query, limit: int) -> list[tuple[str, float]]:
-        """The closest slides, best first, however far they are. A slide with nothing in common is left out."""
+        """The closest slides, best first, however far. A slide with nothing in common is left out."""
         ranking, _, _ = await self._compare(query, limit)
         return [(self._ids[position], score) for position, score in ranking[: max(limit, 0)]]
 
@@ -80,7 +80,7 @@ class ExampleIndex:
         return [(self._ids[position], score) for position, score in ranking[:MAX_SELECTED] if score >= least]
 
     async def _compare(self, query: Query, limit: int) -> tuple[_Ranking, float, float]:
-        """At least `limit` of the best slides, the score that the first needs, and the share that others do."""
+        """The best slides, the score that the first needs, and the share of it that the others need."""
         if not self._ids:
             return [], 0, 0
         worded = self._wording.compare(query.terms)
@@ -101,7 +101,7 @@ class ExampleIndex:
         return ranking, self._wording_threshold, _WORDING.close
 
     async def _wait_for_meaning(self, encoder: Encoder) -> Meaning | None:
-        """Embed the examples in a task of its own, which concurrent turns share and none of them can cancel."""
+        """Embed the examples in a task that concurrent turns share and none of them can cancel."""
         loop = asyncio.get_running_loop()
         if self._learning is None or self._learning[0].done() or self._learning[0].get_loop() is not loop:
             self._learning = loop.create_task(self._learn(encoder)), loop.time() + LEARNING_PATIENCE

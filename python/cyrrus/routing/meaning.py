@@ -33,7 +33,8 @@ class Meaning:
             return None
         import numpy as np
 
-        wanted, kept, sums = set(keep), {}, []
+        wanted, sums = set(keep), []
+        kept: dict[str, Matrix] = {}
         for group in _groups(slides):
             texts = list(chain(*group))
             if (rows := await encode_cached(encoder, texts)) is None:

@@ -101,7 +101,7 @@ class Wording:
         )
 
     def _column(self, feature: str) -> int:
-        """What a feature adds to each slide, in the 32-bit lanes of one integer, so that `+` adds them all."""
+        """What a feature adds to each slide, in the 32-bit lanes of one integer: one `+` adds them all."""
         gains = array("I", bytes(self._count * _LANE_BYTES))
         for position, count in self._index.occurrences(feature).items():
             gains[position] = round(

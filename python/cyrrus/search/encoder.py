@@ -55,8 +55,9 @@ def resolve_encoder(embedder: object) -> Encoder | None:
         return _shared_encoder(DEFAULT_MODEL) if find_spec("fastembed") else None
     if isinstance(embedder, str | os.PathLike):
         _require("fastembed", "An embedding model")
-        is_name = isinstance(embedder, str) and not os.path.isdir(embedder)
-        return _shared_encoder(embedder if is_name else Path(embedder).resolve())
+        name = os.fspath(embedder)
+        is_folder = not isinstance(embedder, str) or os.path.isdir(name)
+        return _shared_encoder(Path(name).resolve() if is_folder else name)
     if callable(getattr(embedder, "embed", None)):
         _require("numpy", "An embedder")
         return Encoder(UserModel(embedder))

@@ -32,7 +32,7 @@ def unit(vectors: Matrix) -> Matrix:
 class VectorIndex(Generic[Key]):
     """Vectors under keys. Search is an exact scan, until there are many and hnswlib has linked them."""
 
-    __slots__ = ("_graph", "_keys", "_matrix", "_gone", "_rows")
+    __slots__ = ("_gone", "_graph", "_keys", "_matrix", "_rows")
 
     def __init__(self) -> None:
         self._rows: dict[Key, int] = {}
