@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -61,7 +62,7 @@ class Reader(ABC):
         return self._read(payload, self._read_event)
 
     def _read(self, payload: bytes, read: Callable[[Json], str]) -> str:
-        source = payload.decode("utf-8-sig", "replace")
+        source = payload.removeprefix(BOM_UTF8).decode(errors="replace")
         try:
             document = json.loads(source)
             if document.get("error"):
