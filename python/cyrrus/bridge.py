@@ -1,12 +1,12 @@
 """Event loops on background threads, through which blocking and async code meet."""
 
 import asyncio
-import os
 import threading
-import weakref
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
+
+from .forks import leave_to_parent, watch_forks
 
 T = TypeVar("T")
 
@@ -17,7 +17,11 @@ class LoopThread:
     def __init__(self, name: str) -> None:
         self._name = name
         self._reset()
-        _loop_threads.add(self)
+        watch_forks(self)
+
+    def after_fork(self) -> None:
+        leave_to_parent(self._loop)
+        self._reset()
 
     def _reset(self) -> None:
         self._starting = threading.Lock()
@@ -62,16 +66,4 @@ def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
         future.cancel()  # stops the work on Ctrl-C
 
 
-def _forget_parent_threads() -> None:
-    for loop_thread in _loop_threads:
-        # Collecting an inherited loop would unregister its pipe from the epoll that the parent still uses.
-        _inherited.append(loop_thread._loop)
-        loop_thread._reset()
-
-
-_loop_threads: weakref.WeakSet[LoopThread] = weakref.WeakSet()
-_inherited: list[object] = []
 _wrapper_loops = [LoopThread("cyrrus-sync")]
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_parent_threads)

@@ -3,12 +3,13 @@
 import asyncio
 import contextvars
 import inspect
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
+
+from .forks import watch_forks
 
 T = TypeVar("T")
 
@@ -22,9 +23,10 @@ class _Threads:
     """
 
     def __init__(self) -> None:
-        self.reset()
+        self.after_fork()
+        watch_forks(self)
 
-    def reset(self) -> None:
+    def after_fork(self) -> None:
         self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()
         self._idle = threading.Semaphore(0)
 
@@ -57,8 +59,6 @@ class _Threads:
 
 
 _threads = _Threads()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_threads.reset)
 
 
 async def in_thread(function: Callable[..., T], *args: Any) -> T:

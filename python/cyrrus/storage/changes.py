@@ -98,21 +98,28 @@ class Erasure:
 class Conversation:
     """The recent turns of a session, with its tray and summary."""
 
-    __slots__ = ("summary", "tray", "turn_count", "turns", "window")
+    __slots__ = ("chars", "summary", "tray", "turn_count", "turns", "window")
 
     def __init__(self, window: int) -> None:
         self.window = window
-        self.turn_count = 0
-        self.turns: list[Turn] = []
         self.tray: TrayAges = {}
         self.summary: Summary | None = None
+        self.turns: list[Turn] = []
+        self.turn_count = self.chars = 0
+
+    def set_turns(self, turns: list[Turn], turn_count: int) -> None:
+        self.turns, self.turn_count = turns, turn_count
+        self.chars = sum(len(turn.user) + len(turn.assistant) for turn in turns)
 
     def add(self, change: Change) -> None:
         if change.exchange:
+            user, assistant = change.exchange
             self.turn_count += 1
-            self.turns.append(Turn(self.turn_count, *change.exchange, change.at))
+            self.turns.append(Turn(self.turn_count, user, assistant, change.at))
+            self.chars += len(user) + len(assistant)
             if len(self.turns) > self.window:
-                del self.turns[0]
+                oldest = self.turns.pop(0)
+                self.chars -= len(oldest.user) + len(oldest.assistant)
         if change.tray is not None:
             self.tray = change.tray
         if change.summary:
@@ -121,9 +128,9 @@ class Conversation:
     def erase(self, erasure: Erasure) -> None:
         self.summary = None
         if erasure.key == EVERYTHING:
-            self.turn_count, self.turns, self.tray = 0, [], {}
+            self.tray = {}
+            self.set_turns([], 0)
         else:
             redact = redactor(erasure.values)
-            self.turns = [
-                Turn(number, redact(user), redact(reply), at) for number, user, reply, at in self.turns
-            ]
+            turns = [Turn(number, redact(user), redact(reply), at) for number, user, reply, at in self.turns]
+            self.set_turns(turns, self.turn_count)

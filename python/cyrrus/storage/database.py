@@ -1,7 +1,6 @@
 """What SQLite and PostgreSQL have in common, so that everything above them is written once."""
 
 import asyncio
-import os
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
@@ -9,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from ..bridge import LoopThread
 from ..errors import StorageError
+from ..forks import watch_forks
 
 T = TypeVar("T")
 Row = Sequence[Any]
@@ -62,6 +62,7 @@ class Database(ABC):
 
     def __init__(self) -> None:
         databases.add(self)
+        watch_forks(self)
 
     async def read(self, job: Job[T]) -> T:
         return await STORAGE.run(self._when_free(job, write=False))
@@ -106,12 +107,4 @@ async def while_busy(attempt: Callable[[], Coroutine[Any, Any, T]], patience: fl
             await asyncio.sleep(0.01)
 
 
-def _after_fork() -> None:
-    for database in databases:
-        database.after_fork()
-
-
 databases: weakref.WeakSet[Database] = weakref.WeakSet()
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from ..errors import ConfigError, StorageError
 from ..extras import needs_extra
+from ..forks import leave_to_parent
 from . import schema
 from .database import BusyError, Database, Job, Row, Statement
 
@@ -137,7 +138,7 @@ class PostgresDatabase(Database):
                 pool.terminate()
 
     def after_fork(self) -> None:
-        _inherited.append(self._pool)  # collecting it would say goodbye on the parent's sockets
+        leave_to_parent(self._pool)
         self._pool = None
 
     async def _connected(self) -> Any:
@@ -179,6 +180,3 @@ class PostgresDatabase(Database):
 
 async def _leave_as_is(connection: object) -> None:
     """Nothing here outlives its transaction, so the pool's reset would be a wasted round trip."""
-
-
-_inherited: list[object] = []

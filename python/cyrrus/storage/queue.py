@@ -7,7 +7,6 @@ never waits for company. Reads and writes share that task, so a read sees exactl
 import asyncio
 import atexit
 import logging
-import os
 import time
 import weakref
 from collections import defaultdict, deque
@@ -17,6 +16,7 @@ from itertools import islice
 from typing import Any
 
 from ..errors import LimitError, StorageError
+from ..forks import watch_forks
 from ..limits import MAX_QUEUED_CHARS, MAX_QUEUED_WRITES
 from . import reading, writing
 from .changes import NEW, Change
@@ -48,9 +48,10 @@ class _Health:
 
 class WorkQueue:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._reset()
         _queues.add(self)
+        watch_forks(self)
 
     def _reset(self) -> None:
         self._writes: deque[Write] = deque()
@@ -68,7 +69,7 @@ class WorkQueue:
             or self._chars_queued - self._chars_saved >= MAX_QUEUED_CHARS
         ):
             raise LimitError(
-                f"{len(self._writes):,} writes are waiting for {self._database.name}, and the limit is "
+                f"{len(self._writes):,} writes are waiting for {self.database.name}, and the limit is "
                 f"{MAX_QUEUED_WRITES:,} writes or {MAX_QUEUED_CHARS:,} characters ({self._writing.failure or 'it is slow'})"
             )
 
@@ -154,7 +155,7 @@ class WorkQueue:
             watchdog.cancel()
 
     def _stalled(self) -> None:
-        error = StorageError(f"the database {self._database.name} has not answered for {STALL_PATIENCE:g} s")
+        error = StorageError(f"the database {self.database.name} has not answered for {STALL_PATIENCE:g} s")
         self._give_up_waiting(self._writing, error)
         self._give_up_waiting(self._reading, error)
 
@@ -169,7 +170,7 @@ class WorkQueue:
 
     async def _save_group(self) -> None:
         group = _first(self._writes)
-        outcomes = await self._database.attempt(
+        outcomes = await self.database.attempt(
             lambda transaction: writing.save(transaction, group), write=True
         )
         for write, (before, head) in zip(group, outcomes, strict=True):
@@ -181,14 +182,14 @@ class WorkQueue:
     async def _read_group(self) -> None:
         group = _first(self._reads)
         replicas = [replica for replica, _ in group]
-        news = await self._database.attempt(
+        news = await self.database.attempt(
             lambda transaction: reading.snapshots(transaction, replicas), write=False
         )
         for _ in group:
             self._reads.popleft()
         _resolve((waiter, news.get(replica.key)) for replica, waiter in group)
 
-    def _after_fork(self) -> None:
+    def after_fork(self) -> None:
         for write in self._writes:
             write.saved = NEW  # the parent saves it, and the replica then reads it back
         self._reset()
@@ -235,12 +236,4 @@ def _at_exit() -> None:
             STORAGE.submit(_finish_work()).result(PATIENCE + STALL_PATIENCE)
 
 
-def _after_fork() -> None:
-    for queue in _queues:
-        queue._after_fork()
-
-
 _queues: weakref.WeakSet[WorkQueue] = weakref.WeakSet()
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)

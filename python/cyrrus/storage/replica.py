@@ -1,8 +1,7 @@
 """One process's copy of a session: what the database held, with our own writes on top."""
 
 import asyncio
-import time
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..records import FactId, Turn
@@ -63,26 +62,20 @@ class Replica:
             if self.head.revision:
                 self.head = self.head._replace(revision=-1)
 
-    def horizon(self) -> float:
-        """For work that begins now: see `Change.horizon`."""
-        if not self.is_confirmed:
-            return time.time()
-        return max(self.erasures.values()) if self.erasures else 0.0
-
     def set_fact(self, fact: FactId, value: str | None) -> None:
         self.facts.pop(fact, None)
         if value is not None:
             self.facts[fact] = value
 
-    def drop_facts(self, facts: Iterable[FactId]) -> None:
-        for fact in list(facts):
+    def drop_facts(self, is_dropped: Callable[[FactId], bool]) -> None:
+        for fact in list(filter(is_dropped, self.facts)):
             self.set_fact(fact, None)
 
     def apply(self, action: Change | Erasure) -> None:
         if isinstance(action, Erasure):
             self.erasures = action.recorded_in(self.erasures)
             self.conversation.erase(action)
-            self.drop_facts(fact for fact in self.facts if action.key in (EVERYTHING, fact[0]))
+            self.drop_facts(lambda fact: action.key in (EVERYTHING, fact[0]))
         elif change := action.surviving(self.erasures):
             self.conversation.add(change)
             for fact, value in change.facts.items():
@@ -91,9 +84,9 @@ class Replica:
     def settle(self) -> None:
         """Take note of our saved writes. If another worker wrote in between, `head` stays behind."""
         unsaved = self.unsaved
-        while unsaved and (head := unsaved[0].saved):
-            write = unsaved.pop(0)
-            if write.before == self.head.revision and not isinstance(write.action, Erasure):
+        # An erasure stays until `load` sees it done, so that no older snapshot can undo it.
+        while unsaved and (head := unsaved[0].saved) and isinstance(unsaved[0].action, Change):
+            if unsaved.pop(0).before == self.head.revision:
                 self.head = head
 
     def load(self, snapshot: Snapshot) -> None:
@@ -104,10 +97,10 @@ class Replica:
         if head.erasures != self.erasures:
             self.erasures = head.erasures
         conversation = self.conversation
-        conversation.turn_count, conversation.turns = head.turn_count, snapshot.turns
+        conversation.set_turns(snapshot.turns, head.turn_count)
         conversation.tray, conversation.summary = snapshot.tray, snapshot.summary
         if snapshot.is_whole:
-            self.drop_facts(self.facts)
+            self.drop_facts(lambda fact: True)
         for fact, value in snapshot.facts:
             self.set_fact(fact, value)
         self.unsaved = [

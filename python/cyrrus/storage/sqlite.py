@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import aiosqlite
 
 from ..errors import StorageError
+from ..forks import leave_to_parent
 from . import schema
 from .database import STORAGE, BusyError, Database, Job, Row, Statement, databases, while_busy
 from .original import adopt_original_facts
@@ -133,7 +134,7 @@ class SQLiteDatabase(Database):
         self._gate = asyncio.Lock()
         if self._worker is not None:  # in memory: the data comes along, but its thread does not
             self._stop.detach()
-            _inherited.append(self._worker)
+            leave_to_parent(self._worker)
             self._worker = None
 
     async def _close_file(self) -> None:
@@ -238,7 +239,6 @@ def _after_fork_in_parent() -> None:
 
 
 _held_gates: list[AsyncExitStack] = []
-_inherited: list[aiosqlite.Connection] = []
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(

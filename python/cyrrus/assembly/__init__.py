@@ -1,0 +1,1 @@
+"""Fits text to a budget, for Projector and ContextManager alike: reserve, pack, summarise, render."""

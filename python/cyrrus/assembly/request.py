@@ -1,0 +1,200 @@
+"""One request of a Projector. Routed context takes its room first, then turns, summary and recall."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ..blocks import RECALLED_TURNS, data_block
+from ..chat import Prompt
+from ..history.exchanges import Exchange, as_sent
+from ..history.points import Point
+from ..packing import TokenKnapsack
+from ..slide import Slide
+from .assembler import Assembler
+from .fitting import summary_blocks, tighter
+
+_SUMMARY_TOKENS_A_TURN = 32
+_LEAST_SUMMARY_TOKENS = 128
+
+
+class Candidates(NamedTuple):
+    #: Best first, and the freshly matched before the carried-over.
+    slides: list[Slide]
+    fresh: int
+    ghosts: list[Slide]
+    facts: list[Slide]
+    #: Ready blocks, by the id of their slide.
+    tool_outputs: Mapping[str, str]
+
+
+class Request:
+    __slots__ = (
+        "_assembler", "_bare", "_bare_tokens", "_before_user", "_exchanges", "_limit", "_system_tokens", "_text",
+        "_text_tokens", "_turn_count", "_turn_tokens", "_user", "_user_tokens", "context_tokens", "sent", "system",
+        "unsent",
+    )  # fmt: skip
+
+    def __init__(self, assembler: Assembler, user_text: str) -> None:
+        self._assembler = assembler
+        self._bare, self._bare_tokens = self.system, self._system_tokens = assembler.bare_system()
+        self._user = self._text = as_sent(user_text)
+        self._user_tokens = self._text_tokens = assembler.count(self._text)
+        self._before_user = ""
+        self._exchanges: Sequence[Exchange] = ()
+        self._turn_count = self._turn_tokens = self.context_tokens = 0
+        self._limit = assembler.max_prompt_tokens or sys.maxsize
+        #: The slides, ghosts and facts that were packed.
+        self.sent: tuple[list[Slide], list[Slide], list[Slide]] = ([], [], [])
+        #: Turns of the window that do not go word for word.
+        self.unsent: Sequence[Exchange] = ()
+        assembler.room(self.tokens)
+
+    @property
+    def tokens(self) -> int:
+        return self._assembler.request_framing + self._system_tokens + self._turn_tokens + self._user_tokens
+
+    @property
+    def room(self) -> int:
+        return self._limit - self.tokens
+
+    def pack(self, candidates: Candidates) -> None:
+        slides, _, ghosts, facts, _ = candidates
+        everything = slides + ghosts + facts
+        if not everything:
+            return
+        assembler = self._assembler
+        limit = min(assembler.max_context_tokens, self.room)
+        is_worth_trying = assembler.knapsack is None and sum([slide.tokens for slide in everything]) <= limit
+        if is_worth_trying and self._place(slides, ghosts, facts, candidates.tool_outputs, limit):
+            return
+        weighed = self._weigh(candidates)
+        budget, step = limit, 0
+        while budget > 0 and (packed := (assembler.knapsack or TokenKnapsack).pack(weighed.copy(), budget)):
+            ids = {(slide.id, slide.type) for slide in packed}
+            used = sum([slide.tokens for slide in weighed if (slide.id, slide.type) in ids])
+            slides, ghosts, facts = (
+                [slide for slide in group if (slide.id, slide.type) in ids]
+                for group in (candidates.slides, candidates.ghosts, candidates.facts)
+            )
+            if used <= limit and self._place(slides, ghosts, facts, candidates.tool_outputs, limit):
+                return
+            step += 1
+            budget = min(budget, used) - tighter(step)
+
+    def _weigh(self, candidates: Candidates) -> list[Slide]:
+        assembler = self._assembler
+        slides, fresh, ghosts, facts, outputs = candidates
+        # Within a rank, more slides beat fewer. One fresh match beats all that were carried over.
+        carried = len(slides) - fresh
+        scale = 2 * carried * carried + 1
+        values = [scale * (2 * fresh - rank) for rank in range(fresh)]
+        values += [2 * carried - rank for rank in range(carried)]
+        weighed = [
+            assembler.weighed(slide, value, assembler.count(f"{outputs[slide.id]}\n\n") if slide.id in outputs else 0)
+            for slide, value in zip(slides, values, strict=True)
+        ]
+        weighed += [assembler.weighed(fact, scale * (2 * len(facts) - rank), 0) for rank, fact in enumerate(facts)]
+        lowest = min([slide.priority for slide in weighed], default=0) - 1
+        for ghost in ghosts:
+            weighed.append(assembler.weighed(ghost, 1, 0))
+            weighed[-1].priority = lowest
+        return weighed
+
+    def _place(
+        self, slides: list[Slide], ghosts: list[Slide], facts: list[Slide], outputs: Mapping[str, str], limit: int
+    ) -> bool:
+        """Render a choice, and keep it if what it really adds is within `limit`."""
+        assembler = self._assembler
+        routed = assembler.render_routed(slides, ghosts, facts)
+        system, before_user = (self._bare, routed) if assembler.is_cached_layout else (routed, "")
+        if outputs:
+            before_user = _joined(before_user, *[outputs[slide.id] for slide in slides if slide.id in outputs])
+        system_tokens = self._bare_tokens if system is self._bare else assembler.count_system(system)
+        user = f"{before_user}\n\n{self._text}" if before_user else self._text
+        user_tokens = assembler.count(user) if before_user else self._text_tokens
+        added = system_tokens - self._bare_tokens + user_tokens - self._text_tokens
+        if added > limit:
+            return False
+        self.system, self._system_tokens = system, system_tokens
+        self._before_user, self._user, self._user_tokens = before_user, user, user_tokens
+        self.sent, self.context_tokens = (slides, ghosts, facts), added
+        return True
+
+    def add_turns(self, window: list[Exchange], turn_count: int) -> None:
+        """Add the latest turns word for word, as many as the rule says and the room allows."""
+        assembler = self._assembler
+        length = min(assembler.verbatim.length(turn_count), len(window))
+        while True:
+            start = len(window) - length
+            exchanges = [exchange for exchange in window[start:] if exchange.assistant]
+            tokens = sum([exchange.tokens for exchange in exchanges]) + assembler.turn_framing * len(exchanges)
+            if tokens <= self.room:
+                break
+            length = assembler.verbatim.shortened(turn_count, self._most_turns(window[start:]))
+        self._exchanges, self._turn_tokens, self._turn_count = exchanges, tokens, turn_count
+        self.unsent = window[:start]
+        if len(exchanges) < length:
+            self.unsent = [*self.unsent, *(exchange for exchange in window[start:] if not exchange.assistant)]
+
+    def _most_turns(self, exchanges: list[Exchange]) -> int:
+        room = self.room
+        for most, exchange in enumerate(reversed(exchanges)):
+            room -= exchange.tokens + self._assembler.turn_framing if exchange.assistant else 0
+            if room < 0:
+                return most
+        return len(exchanges)
+
+    def summary_tokens(self) -> int:
+        wanted = max(_SUMMARY_TOKENS_A_TURN * len(self.unsent), _LEAST_SUMMARY_TOKENS)
+        return min(wanted, self.room - self._assembler.summary_framing)
+
+    def add_summary(self, points: Sequence[Point], budget: int) -> None:
+        for _, block in summary_blocks(points, budget, self._assembler.count):
+            if self._append(block, sys.maxsize):
+                return
+
+    def add_recall(self, lines: list[str], limit: int) -> bool:
+        return self._append(data_block(RECALLED_TURNS, lines), limit)
+
+    def _append(self, block: str, limit: int) -> bool:
+        """Add a block of data, if it costs at most `limit` and there is room."""
+        limit = min(limit, self.room)
+        if self._assembler.is_cached_layout:
+            before_user = _joined(self._before_user, block)
+            user = f"{before_user}\n\n{self._text}"
+            if (tokens := self._assembler.count(user)) - self._user_tokens > limit:
+                return False
+            self._before_user, self._user, self._user_tokens = before_user, user, tokens
+        else:
+            system = f"{self.system}\n\n{block}"
+            if (tokens := self._assembler.count_system(system)) - self._system_tokens > limit:
+                return False
+            self.system, self._system_tokens = system, tokens
+        return True
+
+    def first_verbatim(self) -> int:
+        """The number of the oldest turn that goes word for word."""
+        return self._exchanges[0].turn.number if self._exchanges else self._turn_count + 1
+
+    def prompt(self) -> Prompt:
+        prompt = Prompt([{"role": "system", "content": self.system}])
+        for exchange in self._exchanges:
+            prompt += ({"role": "user", "content": exchange.user}, {"role": "assistant", "content": exchange.assistant})
+        if self._assembler.is_cached_layout:
+            prompt.cache_points = ((0, len(self.system)), *self._history_cache_point(prompt))
+        elif self.system.startswith(self._assembler.base):
+            prompt.cache_points = ((0, len(self._assembler.base)),)
+        prompt.append({"role": "user", "content": self._user})
+        return prompt
+
+    def _history_cache_point(self, prompt: Prompt) -> list[tuple[int, int]]:
+        # If the next request drops a block, a longer prefix would never be read: reuse the previous one.
+        length = self._assembler.verbatim.length
+        will_grow = length(self._turn_count + 1) > length(self._turn_count)
+        index = len(prompt) - (1 if will_grow else 3)
+        is_stable = index > 0 and self._assembler.verbatim.block > 1
+        return [(index, len(prompt[index]["content"]))] if is_stable else []
+
+
+def _joined(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))

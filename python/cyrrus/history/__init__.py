@@ -1,0 +1,1 @@
+"""What becomes of earlier messages: kept, chosen by relevance, summarised or recalled."""

@@ -1,0 +1,81 @@
+"""Which slides a turn could send: the router's matches, and what the tray carries over."""
+
+import copy
+from typing import Any
+
+from ..hooks import call_hook_within
+from ..routing.config import Catalogue
+from ..routing.router import IntentRouter
+from ..routing.tray import SlideTray, advance
+from ..slide import LAMP_ID, Slide
+from .draft import Draft
+from .settings import Settings
+
+
+class Selector:
+    def __init__(self, catalogue: Catalogue, settings: Settings, embedder: object) -> None:
+        self.router: Any = settings.router or IntentRouter(catalogue, embedder=embedder)
+        self._settings = settings
+        self._known = catalogue.slides if settings.router is None else dict(catalogue.slides)
+
+    async def route(self, draft: Draft) -> None:
+        try:
+            if type(self.router) is IntentRouter:
+                routing = await self.router.decide(draft.query)
+                slides, declined, reasons = routing.slides, routing.declined, routing.reasons
+            else:
+                slides, declined = await call_hook_within(
+                    self._settings.hook_seconds, self.router.route, draft.query.text
+                )
+                slides = list({slide.id: slide for slide in slides if slide.id != LAMP_ID}.values())
+                declined, reasons = list(declined), {slide.id: "chosen by the router" for slide in slides}
+        except Exception as error:
+            return draft.note_failure("router", error)
+        if self._settings.router is not None:  # its slides need not be ours, and the tray holds only ids
+            self._known.update({slide.id: slide for slide in slides})
+        draft.matched, draft.declined = slides, declined
+        trace = draft.trace
+        trace["routed_slide_ids"] = [slide.id for slide in slides]
+        trace["negated_slide_ids"], trace["reasons"] = declined, reasons
+
+    def preview_tray(self, draft: Draft) -> tuple[list[Slide], list[Slide]]:
+        """The active slides, fresh ones first, and the ghosts. The session's tray changes only on commit."""
+        settings = self._settings
+        if settings.tray_factory is not None:
+            try:
+                return self._preview_custom_tray(draft)
+            except Exception as error:
+                draft.note_failure("tray", error)
+        draft.tray, active, ghosts = advance(
+            draft.session.conversation.tray,
+            self._known,
+            draft.matched,
+            draft.declined,
+            settings.max_active_turns,
+            settings.max_ghost_slides,
+        )
+        return active, ghosts
+
+    def commit_custom_tray(self, draft: Draft) -> None:
+        try:
+            if draft.session.tray is not None:
+                _update(draft.session.tray, draft)
+        except Exception as error:
+            draft.note_failure("tray", error)
+
+    def _preview_custom_tray(self, draft: Draft) -> tuple[list[Slide], list[Slide]]:
+        settings, session = self._settings, draft.session
+        if session.tray is None and settings.tray_factory is not None:
+            session.tray = settings.tray_factory(settings.max_active_turns, settings.max_ghost_slides)
+        tray = copy.deepcopy(session.tray)
+        _update(tray, draft)
+        held = [slide for slide in tray.all_slides() if slide.id not in draft.declined]
+        ranks = {slide.id: rank for rank, slide in enumerate(draft.matched)}
+        active = sorted((slide for slide in held if not slide.is_ghost), key=lambda s: ranks.get(s.id, len(ranks)))
+        return active, [slide for slide in held if slide.is_ghost]
+
+
+def _update(tray: Any, draft: Draft) -> None:
+    if isinstance(tray, SlideTray):
+        tray.remove(draft.declined)
+    tray.update(draft.matched.copy())
