@@ -87,7 +87,13 @@ class _Manager:
         ).fit(config.recent_count, config.relevance_threshold, self.summarizer if summarizes else None)
         included = len(systems) + sum([len(passage.unit) for passage in transcript.passages])
         return ContextResult(
-            transcript.text, transcript.text_tokens, included, summarized, summary, transcript.messages, is_truncated
+            transcript.text,
+            transcript.text_tokens,
+            included,
+            summarized,
+            summary,
+            transcript.messages,
+            is_truncated,
         )
 
 

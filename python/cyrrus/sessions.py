@@ -114,13 +114,13 @@ class Sessions:
 
 def _admit(place: Place) -> bool:
     """Wake the next in line, unless its event loop has closed."""
-
-    def wake() -> None:
-        if not waiter.done():
-            waiter.set_result(None)
-
-    if (waiter := place.waiter) is not None:
+    if waiter := place.waiter:
         with suppress(RuntimeError):
-            waiter.get_loop().call_soon_threadsafe(wake)
+            waiter.get_loop().call_soon_threadsafe(_wake, waiter)
             return True
     return False
+
+
+def _wake(waiter: asyncio.Future[None]) -> None:
+    if not waiter.done():
+        waiter.set_result(None)

@@ -53,7 +53,9 @@ class Tracer:
             kept = [trace for trace in self.log if trace["session_id"] != session_id]
             self.log.clear()
             self.log.extend(kept)
-            self._latest = {key: trace for key, trace in self._latest.items() if trace["session_id"] != session_id}
+            self._latest = {
+                key: trace for key, trace in self._latest.items() if trace["session_id"] != session_id
+            }
 
     def after_fork(self) -> None:
         self._lock = threading.Lock()
@@ -70,7 +72,9 @@ class Tracer:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             # One unbuffered append, so that the lines of several workers do not mix.
-            with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            with open(
+                path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)
+            ) as file:
                 file.write(line)
         except OSError as error:
             logger.error("Cannot write the trace file: %s", error)

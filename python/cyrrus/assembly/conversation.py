@@ -72,21 +72,32 @@ class ConversationFitter:
                 passages.insert(0, Passage(opener, self._counter, opener_tokens))
         return self._transcript(passages)
 
-    def _with_older(self, older: list[Unit], recent: Transcript, threshold: float, *, leave_room: bool) -> Transcript:
+    def _with_older(
+        self, older: list[Unit], recent: Transcript, threshold: float, *, leave_room: bool
+    ) -> Transcript:
         scores = relevance(older, self._units)
         latest = list(range(len(older), len(self._units)))
-        young = range(len(split_recent(self._units, FULL_TEXT_AGE)[0]), len(older)) if leave_room else range(0)
+        young = (
+            range(len(split_recent(self._units, FULL_TEXT_AGE)[0]), len(older)) if leave_room else range(0)
+        )
         room = self._max_tokens - recent.tokens
         # A summary gets at least a third of the room, unless everything might go word for word.
         could_be_whole = all(score >= threshold for score in scores[: young.start or (0 if young else None)])
-        is_whole = could_be_whole and sum([self._passage(unit).tokens for unit in older]) <= room + _STUB_TOKENS * 2
+        is_whole = (
+            could_be_whole and sum([self._passage(unit).tokens for unit in older]) <= room + _STUB_TOKENS * 2
+        )
         budget = room + _STUB_TOKENS * 2 if is_whole else room * 2 // 3 if leave_room else room
         step = 0
         while budget > 0:
-            chosen = set(most_relevant(older, scores, threshold, budget, lambda unit: self._passage(unit).tokens))
+            chosen = set(
+                most_relevant(older, scores, threshold, budget, lambda unit: self._passage(unit).tokens)
+            )
             used = sum([self._passage(older[position]).tokens for position in chosen])
             for position in reversed(young):
-                if position not in chosen and used + (tokens := self._passage(older[position]).tokens) <= budget:
+                if (
+                    position not in chosen
+                    and used + (tokens := self._passage(older[position]).tokens) <= budget
+                ):
                     chosen.add(position)
                     used += tokens
             transcript = self._opened(sorted(chosen) + latest, _OPENER_TOKENS)
@@ -96,7 +107,9 @@ class ConversationFitter:
             budget = min(budget, used) - max(tighter(step), excess)
         return recent
 
-    async def _with_summary(self, transcript: Transcript, left_out: list[Entry], summarizer: LLMSummarizer) -> Fitted:
+    async def _with_summary(
+        self, transcript: Transcript, left_out: list[Entry], summarizer: LLMSummarizer
+    ) -> Fitted:
         count = self._counter.count
         framing = block_tokens(EARLIER_TURNS, count)
         if not self._system:
@@ -112,7 +125,7 @@ class ConversationFitter:
         return Fitted(transcript, None, 0, False)
 
     def _squeezed(self, first: int) -> Transcript:
-        """The recent units alone are too long: shorten the oldest first, and drop them only if stubs do not fit."""
+        """Recent units that are too long: shorten the oldest first, and drop one only as a last resort."""
         units = self._units
         while first and units[first][0].role != "user":
             first -= 1
@@ -122,13 +135,15 @@ class ConversationFitter:
         start = self._first_that_fits(stubs)
         passages = stubs[start:]
         room -= sum([passage.tokens for passage in passages])
-        for index in reversed(range(len(passages))):
-            whole = self._passage(passages[index].unit)
-            room -= whole.tokens - passages[index].tokens
+        partial = len(passages) - 1
+        while partial > 0:
+            whole = self._passage(passages[partial].unit)
+            room -= whole.tokens - passages[partial].tokens
             if room < 0:
                 break
-            passages[index] = whole
-        for index in range(index if passages else 0, len(passages)):
+            passages[partial] = whole
+            partial -= 1
+        for index in range(max(partial, 0), len(passages)):
             if longest := self._longest_cut(passages, index):
                 return longest
             passages[index] = stubs[start + index]

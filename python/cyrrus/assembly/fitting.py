@@ -17,7 +17,9 @@ def tighter(step: int) -> int:
     return 1 << max(step - _SMALL_STEPS, 0)
 
 
-def summary_blocks(points: Sequence[Point], budget: int, count: Callable[[str], int]) -> Iterator[tuple[str, str]]:
+def summary_blocks(
+    points: Sequence[Point], budget: int, count: Callable[[str], int]
+) -> Iterator[tuple[str, str]]:
     """Ever shorter summaries, bare and as blocks, for the caller to measure in place."""
     step = 0
     while budget > 0 and (lines := condense(points, budget, count)):

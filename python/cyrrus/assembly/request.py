@@ -29,9 +29,9 @@ class Candidates(NamedTuple):
 
 class Request:
     __slots__ = (
-        "_assembler", "_bare", "_bare_tokens", "_before_user", "_exchanges", "_limit", "_system_tokens", "_text",
-        "_text_tokens", "_turn_count", "_turn_tokens", "_user", "_user_tokens", "context_tokens", "sent", "system",
-        "unsent",
+        "_assembler", "_bare", "_bare_tokens", "_before_user", "_exchanges", "_limit", "_system_tokens",
+        "_text", "_text_tokens", "_turn_count", "_turn_tokens", "_user", "_user_tokens", "context_tokens",
+        "sent", "system", "unsent",
     )  # fmt: skip
 
     def __init__(self, assembler: Assembler, user_text: str) -> None:
@@ -90,10 +90,14 @@ class Request:
         values = [scale * (2 * fresh - rank) for rank in range(fresh)]
         values += [2 * carried - rank for rank in range(carried)]
         weighed = [
-            assembler.weighed(slide, value, assembler.count(f"{outputs[slide.id]}\n\n") if slide.id in outputs else 0)
+            assembler.weighed(
+                slide, value, assembler.count(f"{outputs[slide.id]}\n\n") if slide.id in outputs else 0
+            )
             for slide, value in zip(slides, values, strict=True)
         ]
-        weighed += [assembler.weighed(fact, scale * (2 * len(facts) - rank), 0) for rank, fact in enumerate(facts)]
+        weighed += [
+            assembler.weighed(fact, scale * (2 * len(facts) - rank), 0) for rank, fact in enumerate(facts)
+        ]
         lowest = min([slide.priority for slide in weighed], default=0) - 1
         for ghost in ghosts:
             weighed.append(assembler.weighed(ghost, 1, 0))
@@ -101,14 +105,21 @@ class Request:
         return weighed
 
     def _place(
-        self, slides: list[Slide], ghosts: list[Slide], facts: list[Slide], outputs: Mapping[str, str], limit: int
+        self,
+        slides: list[Slide],
+        ghosts: list[Slide],
+        facts: list[Slide],
+        outputs: Mapping[str, str],
+        limit: int,
     ) -> bool:
         """Render a choice, and keep it if what it really adds is within `limit`."""
         assembler = self._assembler
         routed = assembler.render_routed(slides, ghosts, facts)
         system, before_user = (self._bare, routed) if assembler.is_cached_layout else (routed, "")
         if outputs:
-            before_user = _joined(before_user, *[outputs[slide.id] for slide in slides if slide.id in outputs])
+            before_user = _joined(
+                before_user, *[outputs[slide.id] for slide in slides if slide.id in outputs]
+            )
         system_tokens = self._bare_tokens if system is self._bare else assembler.count_system(system)
         user = f"{before_user}\n\n{self._text}" if before_user else self._text
         user_tokens = assembler.count(user) if before_user else self._text_tokens
@@ -127,7 +138,9 @@ class Request:
         while True:
             start = len(window) - length
             exchanges = [exchange for exchange in window[start:] if exchange.assistant]
-            tokens = sum([exchange.tokens for exchange in exchanges]) + assembler.turn_framing * len(exchanges)
+            tokens = sum([exchange.tokens for exchange in exchanges]) + assembler.turn_framing * len(
+                exchanges
+            )
             if tokens <= self.room:
                 break
             length = assembler.verbatim.shortened(turn_count, self._most_turns(window[start:]))
@@ -179,7 +192,10 @@ class Request:
     def prompt(self) -> Prompt:
         prompt = Prompt([{"role": "system", "content": self.system}])
         for exchange in self._exchanges:
-            prompt += ({"role": "user", "content": exchange.user}, {"role": "assistant", "content": exchange.assistant})
+            prompt += (
+                {"role": "user", "content": exchange.user},
+                {"role": "assistant", "content": exchange.assistant},
+            )
         if self._assembler.is_cached_layout:
             prompt.cache_points = ((0, len(self.system)), *self._history_cache_point(prompt))
         elif self.system.startswith(self._assembler.base):

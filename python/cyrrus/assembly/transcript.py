@@ -11,7 +11,9 @@ from ..message import ROLES
 from ..text import CUT_MARK, repair, shorten
 from ..tokens import TokenCounter
 
-_POSES_AS_SPEAKER = re.compile(rf"(?<=[\n\r\v\f\x85\u2028\u2029])(?=[ \t]*(?:{'|'.join(ROLES)})[ \t]*:)", re.IGNORECASE)
+_POSES_AS_SPEAKER = re.compile(
+    rf"(?<=[\n\r\v\f\x85\u2028\u2029])(?=[ \t]*(?:{'|'.join(ROLES)})[ \t]*:)", re.IGNORECASE
+)
 
 
 class Passage:
@@ -59,7 +61,10 @@ def _cut_call(call: ChatMessage, limit: int, count: Callable[[str], int]) -> Cha
     short_text = json.dumps(short, ensure_ascii=False)
     if count(short_text) >= count(text):
         return call
-    return {**call, "function": {**call["function"], "arguments": short_text if isinstance(arguments, str) else short}}
+    return {
+        **call,
+        "function": {**call["function"], "arguments": short_text if isinstance(arguments, str) else short},
+    }
 
 
 class Transcript:

@@ -21,5 +21,3 @@ class Archive:
                 self.index.add(turn)
                 self.turn_count = turn.number
                 self.chars += _INDEX_FACTOR * (len(turn.user) + len(turn.assistant))
-
-

@@ -9,6 +9,7 @@ from ..message import ROLES, Message
 from ..text import repair
 
 SYSTEM_ROLES = ("system", "developer")
+_NO_METADATA: dict[str, Any] = {}
 
 
 class Entry:
@@ -19,18 +20,23 @@ class Entry:
     def __init__(self, index: int, source: Message | ChatMessage) -> None:
         self.index = index
         self.source = source
+        content: object
         if isinstance(source, Message):
-            self.role, content, self.metadata = source.role, source.content, source.metadata
-            calls = None
+            self.role, self.metadata = source.role, source.metadata
+            content, calls = source.content, None
         elif isinstance(source, dict | Mapping):
-            self.role, content, self.metadata = source.get("role", ""), source.get("content"), source.get("metadata")
-            calls = source.get("tool_calls")
+            self.role, self.metadata = source.get("role", ""), source.get("metadata", _NO_METADATA)
+            content, calls = source.get("content"), source.get("tool_calls")
             if self.role not in ROLES:
-                raise ValueError(f"messages[{index}] needs a role among {', '.join(ROLES)}, not {self.role!r}")
+                raise ValueError(
+                    f"messages[{index}] needs a role among {', '.join(ROLES)}, not {self.role!r}"
+                )
         else:
             raise TypeError(f"messages[{index}] must be a Message or a dict, not {type(source).__name__}")
         #: Everything in it that a reader could use, tool calls included.
-        self.text = repair(content if isinstance(content, str) and not calls else _text_of(index, content, calls))
+        self.text = repair(
+            content if isinstance(content, str) and not calls else _text_of(index, content, calls)
+        )
 
     def field(self, name: str) -> Any:
         return None if isinstance(self.source, Message) else self.source.get(name)

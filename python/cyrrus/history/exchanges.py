@@ -39,7 +39,9 @@ def exchanges_of(turns: Sequence[Turn], known: list[Exchange], count: Callable[[
     """An exchange for each turn, taken from `known` where the turn is the same."""
     # As a rule the window has gained one turn, and perhaps lost one.
     kept = known[1 - len(turns) :] if len(turns) > 1 else []
-    if len(kept) == len(turns) - 1 and (not kept or (kept[0].turn is turns[0] and kept[-1].turn is turns[-2])):
+    if len(kept) == len(turns) - 1 and (
+        not kept or (kept[0].turn is turns[0] and kept[-1].turn is turns[-2])
+    ):
         return [*kept, Exchange(turns[-1], count)]
     by_turn = {exchange.turn: exchange for exchange in known}
     return [by_turn.get(turn) or Exchange(turn, count) for turn in turns]

@@ -109,7 +109,7 @@ def _worth(point: Point) -> int:
 def standing(points: Sequence[Point]) -> list[Point]:
     """`points`, less those that a later one repeats, contradicts or corrects."""
     newest_first = list({point.line: point for point in reversed(points)}.values())
-    if any([point.is_reversal for point in newest_first]):
+    if any(point.is_reversal for point in newest_first):
         newest_first = list(_unreversed(newest_first))
     return newest_first[::-1]
 
@@ -119,7 +119,9 @@ def _unreversed(newest_first: Iterable[Point]) -> Iterable[Point]:
     corrected: set[frozenset[str]] = set()
     for point in newest_first:
         if point.role == "user" and (subject := point.subject):
-            if subject in said or (corrected and is_exact(point.text) and _without_figures(subject) in corrected):
+            if subject in said or (
+                corrected and is_exact(point.text) and _without_figures(subject) in corrected
+            ):
                 continue
             said.add(subject)
             # "Sorry, my order is 222" replaces "my order is 111". Without the sorry there may be two orders.

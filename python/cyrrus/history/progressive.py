@@ -11,7 +11,7 @@ from .topics import topics_point
 #: Ages, counted in messages from the newest.
 FULL_TEXT_AGE, KEY_POINTS_AGE = 10, 50
 
-# A model summarises fixed blocks, counted from the start, so that a growing conversation asks about each once.
+# A model summarises fixed blocks, counted from the start, so that each is asked about once.
 _BLOCK_SIZES = {SummaryLevel.KEY_POINTS: 10, SummaryLevel.TOPICS: 50}
 _BLOCK_TOKENS = 160
 #: Blocks older than these could never all fit, and are left to the extractive summary.
@@ -24,8 +24,14 @@ def _blocks(length: int) -> list[tuple[range, SummaryLevel]]:
     topics_start = max(topics_end - _MOST_TOPIC_BLOCKS * large, 0)
     points_end = max(length - FULL_TEXT_AGE, 0) // small * small
     return [
-        *((range(start, start + large), SummaryLevel.TOPICS) for start in range(topics_start, topics_end, large)),
-        *((range(start, start + small), SummaryLevel.KEY_POINTS) for start in range(topics_end, points_end, small)),
+        *(
+            (range(start, start + large), SummaryLevel.TOPICS)
+            for start in range(topics_start, topics_end, large)
+        ),
+        *(
+            (range(start, start + small), SummaryLevel.KEY_POINTS)
+            for start in range(topics_end, points_end, small)
+        ),
     ]
 
 
@@ -38,7 +44,9 @@ async def progressive_points(
     covered = {place for block in written for place in block}
     topics_end = len(conversation) - KEY_POINTS_AGE
     pending = sorted(written, key=lambda block: -block.start)
-    old = [entry for entry in left_out if places[entry.index] < topics_end and places[entry.index] not in covered]
+    old = [
+        entry for entry in left_out if places[entry.index] < topics_end and places[entry.index] not in covered
+    ]
     points = topics_point(old)
     brief: set[Point] = set()
     for entry in left_out:
@@ -60,7 +68,10 @@ async def _written(
         return {}
     blocks = [(block, level) for block, level in _blocks(len(conversation)) if not left_out.isdisjoint(block)]
     texts = await asyncio.gather(
-        *(summarizer.write(conversation[block.start : block.stop], level, _BLOCK_TOKENS) for block, level in blocks)
+        *(
+            summarizer.write(conversation[block.start : block.stop], level, _BLOCK_TOKENS)
+            for block, level in blocks
+        )
     )
     written, room = {}, budget * 2 // 3
     for (block, _), text in reversed(list(zip(blocks, texts, strict=True))):

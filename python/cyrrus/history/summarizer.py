@@ -113,7 +113,9 @@ class LLMSummarizer:
     async def _ask(self, key: bytes, entries: Sequence[Entry], level: SummaryLevel, max_tokens: int) -> str:
         assert self.llm_fn is not None
         try:
-            answer = await call_hook_within(self._timeout, self.llm_fn, self._prompt(entries, level, max_tokens))
+            answer = await call_hook_within(
+                self._timeout, self.llm_fn, self._prompt(entries, level, max_tokens)
+            )
             summary = checked_summary(answer, max_tokens, self.counter)
         except Exception as error:
             logger.warning("The summariser failed, so the summary is extractive: %r", error)
@@ -131,6 +133,6 @@ class LLMSummarizer:
             points = [point for entry in entries for point in points_of(entry.role, entry.text)]
             lines = condense(points, _MOST_INPUT_TOKENS, count)
         return (
-            f"{_TASKS[level]} Keep numbers and identifiers exactly. Where statements conflict, keep the later "
-            f"one. Use at most {max(max_tokens // 3, 1)} words.\n\n{data_block(EARLIER_TURNS, lines)}"
+            f"{_TASKS[level]} Keep numbers and identifiers exactly. Where statements conflict, keep the "
+            f"later one. Use at most {max(max_tokens // 3, 1)} words.\n\n{data_block(EARLIER_TURNS, lines)}"
         )

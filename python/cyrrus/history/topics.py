@@ -14,8 +14,8 @@ _SAMPLED_ENTRIES = 128
 _SAMPLED_CHARS = 400
 _WORD = re.compile(r"[^\W\d_]{2,24}(?:['’]\w+)?")
 _SMALL_TALK = frozenset(
-    terms("""yes yeah sure okay ok thanks thank please hi hello hey great good fine sounds like need want help
-    would could know think get got really also just else anything something one let well right looking find""")
+    terms("""yes yeah sure okay ok thanks thank please hi hello hey great good fine sounds like need want
+    help would could know think get got really also just else anything something one let well right find""")
 )
 
 

@@ -86,7 +86,9 @@ class WindowResult(Generic[MessageT]):
 
 
 class MessageWindow:
-    def __init__(self, recent_count: int = 5, relevance_threshold: float = 0.5, token_counter: object = None) -> None:
+    def __init__(
+        self, recent_count: int = 5, relevance_threshold: float = 0.5, token_counter: object = None
+    ) -> None:
         require_count("recent_count", recent_count)
         require_threshold(relevance_threshold)
         self.recent_count = recent_count

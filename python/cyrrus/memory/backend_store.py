@@ -51,7 +51,9 @@ class BackendStore:
 
     def require_room(self) -> None:
         if len(self._unsaved) >= MAX_QUEUED_WRITES:
-            raise LimitError(f"{MAX_QUEUED_WRITES:,} writes are waiting for the memory back end, which is the limit")
+            raise LimitError(
+                f"{MAX_QUEUED_WRITES:,} writes are waiting for the memory back end, which is the limit"
+            )
 
     async def read(self, replica: Replica) -> Snapshot | Exception | None:
         if replica.unsaved:
@@ -102,7 +104,7 @@ class BackendStore:
             await call_hook_within(STALL_PATIENCE, self._backend.close)
 
     async def _claim(self, thing: object) -> None:
-        while thing in self._busy:  # an asyncio.Lock would tie the store to one loop
+        while thing in self._busy:  # noqa: ASYNC110 - an asyncio.Lock would tie the store to one loop
             await asyncio.sleep(0.002)
         self._busy.add(thing)
 

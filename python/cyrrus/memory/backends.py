@@ -99,7 +99,9 @@ class DatabaseBackend(MemoryBackend):
 
     async def retrieve_current(self, session_id: str, limit: int = 100) -> list[tuple[str, str, int]]:
         newest_first = reversed(await fact_history(self.profiles, session_id, None))
-        return [(row["key"], row["value"], row["tokens"]) for row in newest_first if not row["invalid_at"]][:limit]
+        return [(row["key"], row["value"], row["tokens"]) for row in newest_first if not row["invalid_at"]][
+            :limit
+        ]
 
     async def touch(self, session_id: str, keywords: list[str]) -> None:
         await self.store.touch(self.profiles.get(checked_session_id(session_id)), keywords)

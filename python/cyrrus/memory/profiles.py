@@ -86,8 +86,10 @@ class Profile(Replica):
     def values_of(self, key: str) -> list[str]:
         return [value for fact, value in self.facts.items() if fact[0] == key]
 
-    def admit(self, change: Change, facts: Mapping[FactId, str | None], max_facts: int, max_length: int) -> None:
-        """Put into `change` those of `facts` that are news, and end the oldest facts to make room for them."""
+    def admit(
+        self, change: Change, facts: Mapping[FactId, str | None], max_facts: int, max_length: int
+    ) -> None:
+        """Put into `change` those of `facts` that are news, and end the oldest to make room."""
         known = self.facts
         for fact, value in facts.items():
             value = value and value[:max_length]

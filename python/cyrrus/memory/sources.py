@@ -6,7 +6,9 @@ from ..records import FactChanges, FactId
 from ..text import sentences
 
 _MAX_CHARS = 300
-_SECRET = re.compile(r"pass(?:word|code|phrase)|secret|token|\b(?:key|pin|cvv|ssn|otp)\b|\d(?:[ -]?\d){5}|\S{24}")
+_SECRET = re.compile(
+    r"pass(?:word|code|phrase)|secret|token|\b(?:key|pin|cvv|ssn|otp)\b|\d(?:[ -]?\d){5}|\S{24}"
+)
 
 
 def sources_of(facts: FactChanges, message: str) -> dict[FactId, str]:

@@ -46,7 +46,9 @@ class DatabaseStore(WorkQueue):
         """Reads cost no write here: the facts that were stated longest ago are the first to go."""
 
     async def fact_versions(self, replica: Replica, key: str | None) -> list[dict[str, Any]]:
-        versions = await self.database.read(lambda transaction: reading.fact_versions(transaction, replica.key))
+        versions = await self.database.read(
+            lambda transaction: reading.fact_versions(transaction, replica.key)
+        )
         return [version for version in versions if key in (None, version["key"])]
 
     async def turns(self, replica: Replica, above: int, through: int) -> list[Turn]:

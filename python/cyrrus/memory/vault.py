@@ -81,7 +81,9 @@ class MemoryVault:
             await self.profiles.store.touch(profile, list(dict.fromkeys(key for (key, _), _ in facts)))
         return fact_slides(facts)
 
-    async def upsert(self, session_id: str | int, keyword: str, value: str, tokens: int | None = None) -> None:
+    async def upsert(
+        self, session_id: str | int, keyword: str, value: str, tokens: int | None = None
+    ) -> None:
         """Make `value` the value of `keyword`. The one before it stays in the fact's history."""
         if tokens is not None:
             require_count("tokens", tokens)
@@ -102,7 +104,9 @@ class MemoryVault:
         """Each version's `value`, `tokens`, `source`, `valid_at` and `invalid_at`, oldest first."""
         return await fact_history(self.profiles, checked_session_id(session_id), checked_fact_key(keyword))
 
-    async def export_facts(self, session_id: str | int, include_superseded: bool = False) -> list[dict[str, Any]]:
+    async def export_facts(
+        self, session_id: str | int, include_superseded: bool = False
+    ) -> list[dict[str, Any]]:
         """Each fact's `key`, `value`, `source`, `created` and `invalid_at`, oldest first."""
         return [
             {

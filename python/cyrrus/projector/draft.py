@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ..assembly.request import Candidates, Request
 from ..chat import Prompt
-from ..search.encoder import Encoder
 from ..records import FactId
+from ..search.encoder import Encoder
 from ..search.query import Query
 from ..sessions import Place, Sessions
 from ..slide import Slide
@@ -19,8 +19,8 @@ logger = logging.getLogger("cyrrus")
 
 class Draft(Place):
     __slots__ = (
-        "arrival", "chars", "declined", "encoder", "is_committed", "horizon", "matched", "query", "session", "shown", "started", "summary",
-        "trace", "tray",
+        "arrival", "chars", "declined", "encoder", "horizon", "is_committed", "matched", "query", "session",
+        "shown", "started", "summary", "trace", "tray",
     )  # fmt: skip
 
     def __init__(self, sessions: Sessions, session_id: str, text: str) -> None:
@@ -63,10 +63,18 @@ class Draft(Place):
         profile = self.session.profile
         if profile.erasures is self.arrival[1]:
             return False
-        return profile.erasures_here != self.arrival[0] or max(profile.erasures.values(), default=0) > self.horizon
+        return (
+            profile.erasures_here != self.arrival[0]
+            or max(profile.erasures.values(), default=0) > self.horizon
+        )
 
     def describe(
-        self, request: Request, candidates: Candidates, prompt: Prompt, always_ids: list[str], history_turns: int
+        self,
+        request: Request,
+        candidates: Candidates,
+        prompt: Prompt,
+        always_ids: list[str],
+        history_turns: int,
     ) -> None:
         """Put into the trace what was sent, what was left out, and why."""
         trace = self.trace
@@ -83,7 +91,9 @@ class Draft(Place):
         sent_slides, sent_ghosts, sent_facts = request.sent
         if sent_slides is not slides:
             sent = {slide.id for group in request.sent for slide in group}
-            trace["dropped_slide_ids"] = [slide.id for slide in slides + ghosts + facts if slide.id not in sent]
+            trace["dropped_slide_ids"] = [
+                slide.id for slide in slides + ghosts + facts if slide.id not in sent
+            ]
             for slide_id in trace["dropped_slide_ids"]:
                 reasons[slide_id] = f"{reasons.get(slide_id, 'in the tray')}, but dropped: over the budget"
         trace["memory_slide_ids"] = [fact.id for fact in facts]

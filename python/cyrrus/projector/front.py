@@ -17,7 +17,6 @@ from ..hooks import call_hook, is_async
 from ..limits import checked_session_id, checked_text, require_callable
 from ..memory.backends import DEFAULT_PATH
 from ..memory.vault import MemoryVault, is_auto
-from ..providers import Provider
 from ..renderers import Renderer
 from ..search.encoder import resolve_encoder
 from ..sessions import DEFAULT_SESSION, SINGLE_USER_SESSION, Sessions
@@ -103,16 +102,23 @@ class Projector:
         self._encoder = resolve_encoder(embedder)
         if memory is None:
             memory = MemoryVault(
-                memory_db_path, memory_max_facts_per_session, memory_max_fact_value_length, embedder=self._encoder
+                memory_db_path,
+                memory_max_facts_per_session,
+                memory_max_fact_value_length,
+                embedder=self._encoder,
             )
         elif not isinstance(memory, MemoryVault):
-            raise ConfigError(f"memory must be a MemoryVault, such as MemoryVault(backend=...), not {memory!r}")
+            raise ConfigError(
+                f"memory must be a MemoryVault, such as MemoryVault(backend=...), not {memory!r}"
+            )
         self._memory = memory
         if not is_auto(embedder):
             memory.prefer_encoder(self._encoder)
         self._learner = Learner(memory, fact_extractor, settings)
         self.set_slides(slides_config)
-        self._sessions = Sessions(memory.profiles, history_window, max_sessions, keeps_all_turns=recall_tokens > 0)
+        self._sessions = Sessions(
+            memory.profiles, history_window, max_sessions, keeps_all_turns=recall_tokens > 0
+        )
         self._tracer = Tracer(trace_log_size, trace_file)
         memory.profiles.listeners.add(self._tracer)
 
@@ -213,8 +219,10 @@ class Projector:
         finally:
             self._end_turn(draft)
 
-    async def build_messages(self, user_input: str, session_id: str | int = DEFAULT_SESSION) -> list[ChatMessage]:
-        """The messages that `process` would send. Calls no model and stores nothing; triggered tools do run."""
+    async def build_messages(
+        self, user_input: str, session_id: str | int = DEFAULT_SESSION
+    ) -> list[ChatMessage]:
+        """The messages that `process` would send. Runs tools, but calls no model and stores nothing."""
         messages: list[ChatMessage] = (await self.explain(user_input, session_id))["messages"]
         return messages
 
@@ -232,7 +240,7 @@ class Projector:
     async def record_turn(
         self, session_id: str | int, user_text: str, assistant_text: str | None, *, at: datetime | None = None
     ) -> None:
-        """Store a turn as `process` would, for those who call the model themselves. `at` is when it was said."""
+        """Store a turn as `process` would, for those who call the model themselves."""
         reply = checked_text("" if assistant_text is None else assistant_text, "assistant_text")
         if not isinstance(at, datetime | None):
             raise TypeError(f"at must be a datetime, not {type(at).__name__}")
@@ -241,11 +249,13 @@ class Projector:
         try:
             await pipeline.open(draft)
             pipeline.selector.preview_tray(draft)
-            await pipeline.commit(draft, reply, at and at.timestamp())
+            await pipeline.commit(draft, reply, at.timestamp() if at else None)
         finally:
             self._sessions.leave(draft.session, draft)
 
-    async def export_facts(self, session_id: str | int, include_superseded: bool = False) -> list[dict[str, Any]]:
+    async def export_facts(
+        self, session_id: str | int, include_superseded: bool = False
+    ) -> list[dict[str, Any]]:
         return await self._memory.export_facts(session_id, include_superseded)
 
     async def forget_fact(self, session_id: str | int, key: str) -> int:
@@ -265,6 +275,8 @@ class Projector:
             await self._learner.flush()
             await self._memory.aclose()
         finally:
+            from ..providers import Provider  # a user's own client is theirs to close
+
             if isinstance(self._llm_call, Provider):
                 await self._llm_call.aclose()
 
@@ -301,7 +313,9 @@ class Projector:
 
     def _begin_turn(self, user_input: str, session_id: str | int) -> Draft:
         if self._llm_call is None:
-            raise ConfigError("this Projector has no llm_call: pass one, or use build_messages and record_turn")
+            raise ConfigError(
+                "this Projector has no llm_call: pass one, or use build_messages and record_turn"
+            )
         self._require_room()
         return self._draft(user_input, session_id)
 

@@ -9,16 +9,17 @@ from .. import renderers
 from ..assembly.assembler import Assembler
 from ..assembly.request import Candidates, Request
 from ..chat import Prompt
+from ..deadlines import timeout
 from ..errors import BudgetError
-from ..history.exchanges import Exchange, VerbatimRule, exchanges_of
-from ..history.points import Point
-from ..hooks import call_hook_within, in_thread
+from ..history.exchanges import VerbatimRule, exchanges_of
+from ..hooks import in_thread
 from ..limits import LONG_TEXT_CHARS
+from ..memory.extraction import Statement
 from ..memory.vault import MemoryVault, fact_slides
+from ..records import Turn
 from ..routing.config import parse_slides
 from ..slide import Slide
-from ..storage.changes import Change, Summary
-from ..text import repair, shorten
+from ..storage.changes import Change
 from ..tokens import TokenCounter, get_token_counter
 from . import recall
 from .draft import Draft
@@ -26,9 +27,6 @@ from .learning import Learner
 from .selection import Selector
 from .settings import Hook, Settings
 from .summaries import add_summary, write_summary
-from ..deadlines import timeout
-from ..records import Turn
-from ..memory.extraction import Statement
 from .tools import Tools, output_block
 
 _MOST_FACTS = 5
@@ -64,7 +62,10 @@ class Pipeline:
 
         self.assembler = assembler(counter, settings.renderer, settings.knapsack)
         # When the user's parts fail, the turn is assembled without them: the tokenizer is the last to go.
-        self._fallbacks = (lambda: assembler(counter, None, None), lambda: assembler(get_token_counter(), None, None))
+        self._fallbacks = (
+            lambda: assembler(counter, None, None),
+            lambda: assembler(get_token_counter(), None, None),
+        )
         self.selector = Selector(catalogue, settings, embedder)
         self._tools = Tools(settings)
         self._settings = settings
@@ -181,7 +182,9 @@ class Pipeline:
         session, text, rules = draft.session, draft.query.text, self._learner.rules
         statements: Sequence[Statement] = ()
         if rules:
-            statements = rules.read(text) if len(text) <= LONG_TEXT_CHARS else await in_thread(rules.read, text)
+            statements = (
+                rules.read(text) if len(text) <= LONG_TEXT_CHARS else await in_thread(rules.read, text)
+            )
         change = Change(
             draft.horizon,
             time.time() if at is None else at,

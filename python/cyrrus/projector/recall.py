@@ -1,19 +1,18 @@
 """Keeps a session's recall index in step with its turns."""
 
+from ..assembly.assembler import Assembler
 from ..assembly.request import Request
 from ..history.archive import Archive
 from ..memory.store import DatabaseStore
 from ..memory.vault import MemoryVault
 from ..memory.vectors import stored_embed
-from ..records import Turn
-from ..assembly.assembler import Assembler
 from .draft import Draft
 
 _PAGE = 500
 
 
 async def catch_up(draft: Draft, vault: MemoryVault) -> Archive:
-    """Index, and embed, the turns whose numbers are settled: another worker may yet renumber an unsaved one."""
+    """Index and embed the saved turns. Another worker may yet renumber an unsaved one."""
     session, store = draft.session, vault.profiles.store
     archive = session.archive = session.archive or Archive()
     profile, turns = session.profile, session.conversation.turns
@@ -27,15 +26,20 @@ async def catch_up(draft: Draft, vault: MemoryVault) -> Archive:
             archive.extend(await store.turns(profile, archive.turn_count, through))
             archive.turn_count = through
     if turns and archive.turn_count >= turns[0].number - 1:
-        archive.extend(turns[archive.turn_count + 1 - turns[0].number : max(settled + 1 - turns[0].number, 0)])
+        archive.extend(
+            turns[archive.turn_count + 1 - turns[0].number : max(settled + 1 - turns[0].number, 0)]
+        )
     if encoder := vault.encoder:
-        embed = stored_embed(encoder, vault.profiles, profile, draft.horizon) if session.is_stored else encoder.encode
+        embed = (
+            stored_embed(encoder, vault.profiles, profile, draft.horizon)
+            if session.is_stored
+            else encoder.encode
+        )
         await archive.index.embed(embed)
     return archive
 
 
-async def add_recall(
-request: Request, draft: Draft, limit: int, assembler: Assembler) -> None:
+async def add_recall(request: Request, draft: Draft, limit: int, assembler: Assembler) -> None:
     archive = draft.session.archive
     budget = min(limit, request.room) - assembler.recall_framing
     while archive and budget > 0:

@@ -37,6 +37,7 @@ class Selector:
         trace = draft.trace
         trace["routed_slide_ids"] = [slide.id for slide in slides]
         trace["negated_slide_ids"], trace["reasons"] = declined, reasons
+        return None
 
     def preview_tray(self, draft: Draft) -> tuple[list[Slide], list[Slide]]:
         """The active slides, fresh ones first, and the ghosts. The session's tray changes only on commit."""
@@ -71,7 +72,9 @@ class Selector:
         _update(tray, draft)
         held = [slide for slide in tray.all_slides() if slide.id not in draft.declined]
         ranks = {slide.id: rank for rank, slide in enumerate(draft.matched)}
-        active = sorted((slide for slide in held if not slide.is_ghost), key=lambda s: ranks.get(s.id, len(ranks)))
+        active = sorted(
+            (slide for slide in held if not slide.is_ghost), key=lambda s: ranks.get(s.id, len(ranks))
+        )
         return active, [slide for slide in held if slide.is_ghost]
 
 

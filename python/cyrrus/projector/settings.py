@@ -55,7 +55,9 @@ class Settings:
         require_seconds("tool_executor_timeout", self.tool_executor_timeout)
         for name, choices in (("layout", ("system", "cached")), ("extractor_mode", ("replace", "merge"))):
             if getattr(self, name) not in choices:
-                raise ConfigError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {getattr(self, name)!r}")
+                raise ConfigError(
+                    f"{name} must be {choices[0]!r} or {choices[1]!r}, not {getattr(self, name)!r}"
+                )
         for name in ("renderer", "history_summarizer", "tray_factory"):
             if getattr(self, name) is not None:
                 require_callable(name, getattr(self, name))

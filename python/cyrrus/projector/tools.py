@@ -24,7 +24,9 @@ class Tools:
         self._executors = settings.tool_executors
         self._timeout = settings.tool_executor_timeout
         self._hook_timeout = settings.hook_seconds
-        self._compressor = (settings.compressor or ExtractiveCompressor()) if settings.compress_tool_output else None
+        self._compressor = (
+            (settings.compressor or ExtractiveCompressor()) if settings.compress_tool_output else None
+        )
 
     async def run(self, draft: Draft, slides: list[Slide]) -> dict[str, str | None]:
         """The text that each slide's tool gave, or None if it failed. Slides with one handler share a run."""
@@ -39,15 +41,23 @@ class Tools:
 
     async def _run(self, draft: Draft, handler: str | None) -> tuple[str | None, str, str | None]:
         try:
-            if handler not in self._executors:
+            if handler is None or handler not in self._executors:
                 raise LookupError(f"tool_executors has no {handler!r}")
-            output = _as_text(await call_hook_within(self._timeout, self._executors[handler], draft.query.text))
+            output = _as_text(
+                await call_hook_within(self._timeout, self._executors[handler], draft.query.text)
+            )
         except Exception as error:
             logger.warning("The tool %r failed, and the turn goes on without it: %r", handler, error)
-            return None, "timeout" if isinstance(error, TimeoutError) else "error", f"{type(error).__name__}: {error}"
+            return (
+                None,
+                "timeout" if isinstance(error, TimeoutError) else "error",
+                f"{type(error).__name__}: {error}",
+            )
         if self._compressor and output:
             try:
-                output = _as_text(await call_hook_within(self._hook_timeout, self._compress, output, draft.query.text))
+                output = _as_text(
+                    await call_hook_within(self._hook_timeout, self._compress, output, draft.query.text)
+                )
             except Exception as error:
                 draft.note_failure("compressor", error)
         return output, "ok", None
@@ -68,7 +78,7 @@ def _as_text(output: object) -> str:
 
 
 def output_block(slide: Slide, output: str | None, budget: int, count: Callable[[str], int]) -> str:
-    """The output, cut to the slide's estimate, and further if the slide could otherwise never fit `budget`."""
+    """The output, cut to the slide's estimate, and further if the slide would not fit `budget`."""
     heading = f"{slide.id}:"
     overhead = count(f"{slide.content}\n\n") + count(f"{data_block(TOOL_OUTPUT, [heading, _FAILED])}\n\n")
     limit = min(slide.tool_estimate_tokens, budget - overhead)

@@ -51,7 +51,13 @@ def advance(
     active, ghosts = matched.copy(), list[Slide]()
     for slide_id, age in ages.items():
         slide = known.get(slide_id)
-        if slide is None or slide_id in new_ages or slide_id in declined or slide.group in groups or slide.always:
+        if (
+            slide is None
+            or slide_id in new_ages
+            or slide_id in declined
+            or slide.group in groups
+            or slide.always
+        ):
             continue
         lifetime = max_active_turns if slide.active_turns is None else slide.active_turns
         if age < lifetime:

@@ -40,12 +40,14 @@ _BEGIN = (
 _ESCAPED = re.compile("\uffff([\uffff0])")
 
 
-def _escape(text: str) -> str:
-    return text.replace("\uffff", "\uffff\uffff").replace("\0", "\uffff0")
+def _escape(text: str | None) -> str | None:
+    return text and text.replace("\uffff", "\uffff\uffff").replace("\0", "\uffff0")
 
 
-def _unescape(text: str) -> str:
-    return _ESCAPED.sub(lambda match: "\0" if match[1] == "0" else "\uffff", text)
+def _unescape(value: object) -> object:
+    if isinstance(value, str) and "\uffff" in value:
+        return _ESCAPED.sub(lambda match: "\0" if match[1] == "0" else "\uffff", value)
+    return value
 
 
 @cache
@@ -59,10 +61,14 @@ class _Transaction:
         self._connection = connection
 
     async def run(self, statement: Statement, batch: Sequence[Row]) -> list[Row]:
-        return list(await self._connection.fetch(_sql(statement), *zip(*batch, strict=True))) if batch else []
+        if not batch:
+            return []
+        columns = zip(statement.types, zip(*batch, strict=True), strict=True)
+        arrays = [list(map(_escape, column)) if kind == "text" else column for kind, column in columns]
+        return await self.execute(_sql(statement), *arrays)
 
-    async def execute(self, sql: str) -> list[Row]:
-        return list(await self._connection.fetch(sql))
+    async def execute(self, sql: str, *parameters: object) -> list[Row]:
+        return [tuple(map(_unescape, row)) for row in await self._connection.fetch(sql, *parameters)]
 
     async def lock(self, sessions: Sequence[bytes]) -> None:
         # Advisory, because a new session has no row to lock. Sorted, so that two workers cannot deadlock.
@@ -157,7 +163,6 @@ class PostgresDatabase(Database):
     async def _prepare(self, connection: Any) -> None:
         if (encoding := connection.get_settings().server_encoding) not in ("UTF8", "SQL_ASCII"):
             raise StorageError(f"{self.name} is encoded in {encoding}, and users' text needs UTF8")
-        await connection.set_type_codec("text", schema="pg_catalog", encoder=_escape, decoder=_unescape)
         if await self._version(connection) == schema.VERSION:
             return
         # Taken outside the transaction, which then sees the tables of a worker that came first.

@@ -70,7 +70,8 @@ class WorkQueue:
         ):
             raise LimitError(
                 f"{len(self._writes):,} writes are waiting for {self.database.name}, and the limit is "
-                f"{MAX_QUEUED_WRITES:,} writes or {MAX_QUEUED_CHARS:,} characters ({self._writing.failure or 'it is slow'})"
+                f"{MAX_QUEUED_WRITES:,} writes or {MAX_QUEUED_CHARS:,} characters "
+                f"({self._writing.failure or 'it is slow'})"
             )
 
     def read(self, replica: Replica) -> "asyncio.Future[Snapshot | Exception | None]":

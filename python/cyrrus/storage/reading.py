@@ -24,7 +24,8 @@ _TURNS = Statement(
 )
 _CHANGED_FACTS = Statement(
     "owner blob, known int",
-    """SELECT session, key, slot, CASE WHEN invalid_at IS NULL THEN value END FROM batch CROSS JOIN cyrrus_facts
+    """SELECT session, key, slot, CASE WHEN invalid_at IS NULL THEN value END
+    FROM batch CROSS JOIN cyrrus_facts
     WHERE session = owner AND revision > known AND (known > 0 OR invalid_at IS NULL) ORDER BY id""",
 )
 _VECTORS = Statement(
@@ -90,7 +91,7 @@ async def vectors(
     transaction: Transaction, session: bytes, model: str, digests: Sequence[bytes]
 ) -> dict[bytes, bytes]:
     rows = await transaction.run(_VECTORS, [(session, digest, model) for digest in digests])
-    return {digest: vector for digest, vector in rows}
+    return {row[0]: row[1] for row in rows}
 
 
 def _iso(seconds: float | None) -> str | None:

@@ -38,7 +38,8 @@ MIGRATIONS = [
             invalid_at DOUBLE PRECISION,
             revision BIGINT NOT NULL
         )""",
-        "CREATE UNIQUE INDEX cyrrus_facts_current ON cyrrus_facts (session, key, slot) WHERE invalid_at IS NULL",
+        """CREATE UNIQUE INDEX cyrrus_facts_current ON cyrrus_facts (session, key, slot)
+            WHERE invalid_at IS NULL""",
         "CREATE INDEX cyrrus_facts_changed ON cyrrus_facts (session, revision)",
         """CREATE TABLE cyrrus_vectors (
             session {blob} NOT NULL,
@@ -47,7 +48,12 @@ MIGRATIONS = [
             vector {blob} NOT NULL,
             PRIMARY KEY (session, digest)
         )""",
-        "CREATE TABLE cyrrus_key_values (id {serial}, key TEXT NOT NULL UNIQUE, value TEXT NOT NULL, metadata TEXT NOT NULL)",
+        """CREATE TABLE cyrrus_key_values (
+            id {serial},
+            key TEXT NOT NULL UNIQUE,
+            value TEXT NOT NULL,
+            metadata TEXT NOT NULL
+        )""",
     ],
 ]
 VERSION = len(MIGRATIONS)

@@ -41,7 +41,8 @@ VECTORS = Table("cyrrus_vectors", "session blob, digest blob, model text, vector
 
 _NEXT_SESSIONS = Statement(
     "previous blob",
-    f"SELECT session FROM cyrrus_sessions WHERE session > (SELECT previous FROM batch) ORDER BY 1 LIMIT {_PAGE}",
+    "SELECT session FROM cyrrus_sessions WHERE session > (SELECT previous FROM batch) "
+    f"ORDER BY 1 LIMIT {_PAGE}",
 )
 
 
