@@ -5,6 +5,8 @@ from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from cyrrus.memory import fact_topics as topics
+from cyrrus.memory.extraction.english import words
+from cyrrus.memory.extraction.keys import key_words
 from cyrrus.memory.fact_topics import Topic
 from cyrrus.records import FactId
 from cyrrus.search.encoder import Embed, Encoder
@@ -16,15 +18,19 @@ from cyrrus.search.vectors import VectorIndex
 
 #: A match by words counts if it scores this share of the best one.
 _SHARE_OF_BEST = 0.3
-#: Cosines of the default model, chosen on `python -m benches.facts`. Safety facts get the benefit of the doubt.
-_RELATED, _RELATED_TO_SAFETY = 0.33, 0.25
+#: Cosines that suit the default model. Safety facts get the benefit of the doubt.
+_RELATED, _RELATED_TO_SAFETY = 0.3, 0.25
+#: Once wording has found what is asked for, "my job" is also near "my hobby", so meaning must be closer.
+_CLOSELY_RELATED = 0.5
+_SHARE_OF_NEAREST = 0.6
 _NEIGHBOURS = 16
 _MAX_SAFETY_FACTS = 50
 
 #: As terms. These are in too many keys and values to make two texts related.
-_WEAK = STOP_TERMS | frozenset(
-    "user favorit favourit name call like use new old good big small one two three four get go".split()  # noqa: SIM905
-)
+_WEAK = STOP_TERMS | words("""
+    user favorit favourit name call like use new old good big small one two three four get go up down out off
+    over under near
+""")
 _SYNONYMS = {
     "mother": "mom mum",
     "father": "dad",
@@ -36,9 +42,9 @@ _SYNONYMS = {
     "puppy": "dog",
     "kitten": "cat",
 }
-_ALLERGIC = frozenset(("allerg", "allergi", "intoler"))
-_DRUGS = frozenset(("penicillin", "amoxicillin", "sulfa", "aspirin", "ibuprofen", "codein", "antibiot"))
-_AIRBORNE = frozenset(("cat", "dog", "pollen", "dust", "mold", "grass", "bee", "wasp"))
+_ALLERGIC = words("allerg allergi intoler")
+_DRUGS = words("penicillin amoxicillin sulfa aspirin ibuprofen codein antibiot")
+_AIRBORNE = words("cat dog pollen dust mold grass bee wasp")
 _BY_KEY = {key: topic for topic in topics.TOPICS for key in topic.keys}
 
 
@@ -109,9 +115,7 @@ class FactIndex:
         scores = self._match_words(query.terms, limit)
         self._match_topics(query.terms, limit, scores)
         if vector is not None and self._vectors is not None:
-            for fact, cosine in self._vectors.search(vector, max(limit, _NEIGHBOURS)):
-                if cosine >= (_RELATED_TO_SAFETY if self._is_safety(fact) else _RELATED):
-                    scores[fact] = scores.get(fact, 0.0) + cosine
+            self._match_meaning(self._vectors.search(vector, max(limit, _NEIGHBOURS)), scores)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True) if scores else []
         if len(ranked) <= limit:
             return ranked
@@ -140,6 +144,14 @@ class FactIndex:
             for fact in islice(reversed(self._values), limit):
                 scores.setdefault(fact, score)
 
+    def _match_meaning(self, nearest: list[tuple[FactId, float]], scores: dict[FactId, float]) -> None:
+        """Add the cosines that are high enough, in themselves and beside the best."""
+        related = _CLOSELY_RELATED if max(scores.values(), default=0.0) >= topics.ASKED else _RELATED
+        for fact, cosine in nearest:
+            floor = max(related, nearest[0][1] * _SHARE_OF_NEAREST)
+            if cosine >= (_RELATED_TO_SAFETY if self._is_safety(fact) else floor):
+                scores[fact] = scores.get(fact, 0.0) + cosine
+
     def _topic(self, fact: FactId) -> Topic | None:
         topic = _read_key(fact[0]).topic
         if topic is not None and topic is not topics.FOOD_ALLERGY:
@@ -158,7 +170,7 @@ class FactIndex:
 
 @lru_cache(maxsize=1024)
 def _read_key(key: str) -> _Key:
-    parts = [part for part in key.lower().replace("_", " ").split() if part != "user"]
+    parts = key_words(key)
     label = " ".join(parts)
     if topic := _BY_KEY.get("_".join(parts)):
         return _Key(topic, (), label)
@@ -172,4 +184,4 @@ def _read_key(key: str) -> _Key:
 
 
 def _sentence(fact: FactId, value: str) -> str:
-    return f"My {_read_key(fact[0]).label}: {value}"
+    return f"{_read_key(fact[0]).label}: {value}"

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from cyrrus.memory.extraction.keys import ALLERGY_KEYS, DIET_KEYS, HEALTH_KEYS
 from cyrrus.search.stopwords import STOP_TERMS
 from cyrrus.search.terms import terms
 
@@ -61,7 +62,9 @@ _FOOD = """
     soup stew curry sushi taco burrito steak chicken beef pork seafood shrimp cheese bread cake cookies-for
     bake-cookies brownie muffin pancake waffle pie pastry candy chocolate ice-cream granola cereal yogurt
     sauce satay pesto hummus tofu stir-fry pad-thai trail-mix omelette fruit vegetable nuts spicy flavor
-    flavour
+    flavour lunchbox peckish roast grill canape tapas lasagna risotto ramen pho dumpling falafel kebab
+    tiramisu baklava cheesecake cupcake donut biscuit croissant bagel crackers popcorn oatmeal porridge
+    something-sweet
 """
 _HEALTH = """
     medicine medication drug pill dose dosage prescription prescribe antibiotic painkiller ibuprofen aspirin
@@ -95,13 +98,13 @@ NAME = Topic(
     " remember-me know-me who-is-this",
     """
         hi hello hey hiya howdy greetings greet good-morning good-afternoon good-evening sign-it sign-off
-        sign-the sign-this sign-me signature an-email a-letter cover-letter a-note a-card a-message
+        sign-the sign-this sign-me signature an-email a-letter cover-letter a-note a-message
         the-email the-letter draft invitation introduce introduction bio resume cv rsvp reserve reservation
         appointment book-a book-an book-me book-us book-the book-it a-booking my-booking register from-me
     """,
 )
 FOOD_ALLERGY = Topic(
-    "allergy allergies allergic allergen allergens intolerance intolerances",
+    ALLERGY_KEYS,
     _ALLERGY,
     _FOOD + _HEALTH,
     is_safety=True,
@@ -113,9 +116,9 @@ AIRBORNE_ALLERGY = Topic(
     _HEALTH + "pet puppy kitten adopt animal flower bouquet garden outdoors camping picnic sneeze",
     is_safety=True,
 )
-DIET = Topic("diet dietary avoids", "can-i-eat can't-i-eat don't-i-eat do-i-avoid", _FOOD, is_safety=True)
+DIET = Topic(DIET_KEYS, "can-i-eat can't-i-eat don't-i-eat do-i-avoid", _FOOD, is_safety=True)
 HEALTH = Topic(
-    "condition conditions medication medications medicine medical health disability",
+    HEALTH_KEYS,
     "do-i-take am-i-taking diagnosed",
     _FOOD + _HEALTH + _EXERTION,
     is_safety=True,
@@ -172,7 +175,7 @@ TOPICS = (
     Topic("owns possessions collects collection", "do-i-own what-i-own do-i-collect"),
     Topic("tool tools editor stack setup", "do-i-use what-i-use am-i-using"),
     Topic("preference preferences", _LIKES + "i-prefer my-preferred"),
-    Topic("like likes interest interests", _LIKES + "my-favorite my-favourite my-hobby", _LEISURE),
+    Topic("like likes interest interests", _LIKES, _LEISURE + "my-favorite my-favourite"),
     Topic("hobby hobbies member_of skill", "do-i-play i-do-for-fun do-i-enjoy am-i-good-at", _LEISURE),
     Topic(
         "dislike dislikes fear",

@@ -113,10 +113,10 @@ WEEKDAYS = nouns("monday tuesday wednesday thursday friday saturday sunday")
 #: In a clause, these show that it is not about something lasting.
 PASSING = words("today tonight tomorrow yesterday temporarily")
 _ADVERBS = words("""
-    again ago almost anytime sometime alot anymore anyway anyways asap away back daily ever everyday fluently forever
-    however immediately last lately later maybe monthly more never next no not nowadays once perhaps
-    probably professionally competitively remotely sadly soon together too twice unfortunately weekly well
-    yearly yet if unless nightly occasionally religiously constantly quickly first
+    again ago almost anytime sometime alot anymore anyway anyways asap away back daily ever everyday
+    fluently forever however immediately last lately later maybe monthly more never next no not nowadays
+    once perhaps probably professionally competitively remotely sadly soon together too twice unfortunately
+    weekly well yearly yet if unless nightly occasionally religiously constantly quickly first
 """)
 _ASIDES = words("""
     please thanks thank thx lol lmao haha hahaha btw fyi tbh imo ok okay yes yeah yep nope hi hello hey
@@ -136,11 +136,11 @@ REQUEST_VERBS = words("""
 """)
 #: Fixed expressions that run across a stop word, as the word before it, the word and the word after.
 IDIOMS = frozenset(
-    tuple(idiom.split())
-    for idiom in (
-        "rock and roll, mac and cheese, macaroni and cheese, fish and chips, r and b, arts and crafts, "
-        "dungeons and dragons, track and field, stand up comedian, stand up comedy, pick up truck"
-    ).split(", ")
+    tuple(idiom.split("-"))
+    for idiom in words("""
+        rock-and-roll mac-and-cheese macaroni-and-cheese fish-and-chips r-and-b arts-and-crafts
+        dungeons-and-dragons track-and-field stand-up-comedian stand-up-comedy pick-up-truck
+    """)
 )
 
 #: No value holds one of these, unless it is capitalised as part of a name: "Will Smith".

@@ -45,6 +45,8 @@ _READINGS = {
 _CHANGES = words("now instead nowadays switched")
 _MAX_SKIPPED = 4
 _MAX_LIST = 30
+#: Reading stops here, so that one pasted document cannot fill a vault.
+_MAX_STATEMENTS = 200
 _AFTER_VERB_OR_SUBJECT = AUXILIARIES | words("a an the my me us it them you this")
 
 
@@ -67,7 +69,7 @@ class FactExtractor:
 
     def read(self, text: str) -> Sequence[Statement]:
         """What the text says about its writer, in order."""
-        if not self._grammar.may_match(text):
+        if not self._grammar.gate.lets_through(text):
             return ()
         return _Reading(self._grammar, Tokens(text)).statements()
 
@@ -106,6 +108,8 @@ class _Reading:
                 match = self._walk(openers[self.words[start]], start + 1, mood, (), None)
                 if match and self._record(match, start):
                     done = self._follow(match, start) - 1
+                    if len(self.found) >= _MAX_STATEMENTS:
+                        break
         return self.found
 
     def _walk(
@@ -141,7 +145,7 @@ class _Reading:
         phrase = noun_phrase(self.tokens, at)
         while phrase.words:
             head = phrase.words[-1]
-            for (read, heads), child in node.kinds:
+            for (read, heads, _), child in node.kinds:
                 if (head in heads or not heads) and (value := read(phrase)):
                     match = self._walk(child, value.end, mood, (*phrases, value), node)
                     if match:
@@ -213,8 +217,8 @@ class _Reading:
 
     def _sequel(self, match: _Match) -> _Match | None:
         """As in "a nurse at Oakmill"."""
-        node = self.grammar.sequels.get(match.endings[0].rule.key)
-        return self._walk(node, match.end, PLAIN, (), None) if node and match.affirms else None
+        node = self.grammar.sequels.get(self.found[-1].key)
+        return self._walk(node, match.end, PLAIN, (), None) if node and self.found[-1].holds else None
 
     def _after_separator(self, at: int) -> int | None:
         if self.words[at] in ("years", "year") and self.words[at + 1] == "old":

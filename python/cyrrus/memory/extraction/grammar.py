@@ -6,7 +6,8 @@ from string import Formatter
 from typing import NamedTuple
 
 from cyrrus.errors import ConfigError
-from cyrrus.memory.extraction.english import FILLERS, SPELLINGS, STOPS
+from cyrrus.memory.extraction.english import FILLERS, SPELLINGS
+from cyrrus.memory.extraction.gate import Gate
 from cyrrus.memory.extraction.kinds import KINDS, Kind, one_of
 from cyrrus.memory.extraction.rules import Rule
 
@@ -17,9 +18,6 @@ MOOD_WORDS = frozenset(marker.split()[0] for marker in _MOODS)
 
 _PIECE = re.compile(r"\{[^{}]*\}|[()\[\]|]|[^\s(){}\[\]|]+|\S")
 _CLOSERS = {"(": ")", "[": "]"}
-_FOLD_ASCII = bytes(
-    ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256)
-)
 
 
 class Ending(NamedTuple):
@@ -60,8 +58,7 @@ class Grammar:
         self.root = Node()
         #: The phrases that may follow a value, by its key.
         self.sequels: dict[str, Node] = {}
-        self._cues: dict[bytes, set[bytes]] = {}
-        self._has_cue_for_all = True
+        self.gate = Gate()
         for rule in rules:
             for phrase in [rule.phrases] if isinstance(rule.phrases, str) else rule.phrases:
                 try:
@@ -69,14 +66,6 @@ class Grammar:
                         self._add(rule, steps)
                 except ValueError as error:
                     raise ConfigError(f"Rule {rule.key!r}, phrase {phrase!r}: {error}") from None
-
-    def may_match(self, text: str) -> bool:
-        """A quick test that most messages without a fact fail: both cue words of some phrase are there."""
-        found = _rough_words(text)
-        for word in self._cues.keys() & found:
-            if not self._cues[word].isdisjoint(found):
-                return True
-        return not self._has_cue_for_all
 
     def _add(self, rule: Rule, steps: list[str]) -> None:
         names = tuple(step[1:-1].partition("|")[0] for step in steps if step[0] == "{")
@@ -91,43 +80,8 @@ class Grammar:
         ending = Ending(rule, names, _value_position(rule, names), subject, is_event)
         node.endings.setdefault(mood, []).append(ending)
         if not rule.after:
-            self._add_cues(path)
-
-    def _add_cues(self, path: list[str]) -> None:
-        """Note the phrase's first word, and the word or words that are least likely to come with it."""
-        telling = [step for step in path[1:] if step[0].isalpha() and step not in _COMMON]
-        heads = [heads for step in path if step[0] == "{" and (heads := _kind(step).heads)]
-        literal = [step for step in path if step[0].isalpha()]
-        partners = telling[:1] or (heads[0] if heads else literal[1:2] or literal)
-        for first in self._rough_spellings(path[0]):
-            cues = self._cues.setdefault(first, set())
-            for partner in partners:
-                cues.update(self._rough_spellings(partner))
-
-    def _rough_spellings(self, word: str) -> list[bytes]:
-        pieces = _rough_words(word)[:1]
-        if not pieces:
-            self._has_cue_for_all = False
-        return pieces + _VARIANTS.get(word, [])
-
-
-def _rough_words(text: str) -> list[bytes]:
-    """The runs of ASCII letters and digits in lower case, several times as fast as a pattern finds them."""
-    return text.encode("ascii", "replace").translate(_FOLD_ASCII).split()
-
-
-def _variants() -> dict[str, list[bytes]]:
-    """What shows of each word in the rough words of its other spellings: b"m" and b"im" for "am"."""
-    variants: dict[str, list[bytes]] = {}
-    for variant, standard in SPELLINGS.items():
-        pieces = _rough_words(variant)
-        variants.setdefault(standard[0], []).append(pieces[0])
-        variants.setdefault(standard[-1], []).append(pieces[-1])
-    return variants
-
-
-_VARIANTS = _variants()
-_COMMON = (STOPS - {"name", "names", "like", "from", "into", "died", "passed"}) | {"go", "take"}
+            kinds = [_kind(step) for step in path if step[0] == "{"]
+            self.gate.admit(path, (kinds[0].heads or kinds[0].marks) if kinds else frozenset())
 
 
 def mood_at(words: list[str], at: int) -> tuple[int, int]:
@@ -139,7 +93,8 @@ def mood_at(words: list[str], at: int) -> tuple[int, int]:
 
 
 def _without_mood(steps: list[str]) -> tuple[int, list[str]]:
-    mood, path, at = PLAIN, [], 0
+    path: list[str] = []
+    mood, at = PLAIN, 0
     padded = [*steps, ""]
     while at < len(steps):
         marked, length = mood_at(padded, at) if steps[at] in MOOD_WORDS else (PLAIN, 0)

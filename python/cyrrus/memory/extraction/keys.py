@@ -5,10 +5,10 @@ from functools import lru_cache
 from cyrrus.memory.extraction.english import is_number, singular, words
 
 #: Words in a key, built in or not, that show that the fact bears on the user's safety.
-_SAFETY_WORDS = words("""
-    allergy allergies allergic allergen allergens intolerance intolerances condition conditions medication
-    medications medicine medical health disability diet dietary avoids
-""")
+ALLERGY_KEYS = "allergy allergies allergic allergen allergens intolerance intolerances"
+DIET_KEYS = "diet dietary avoids"
+HEALTH_KEYS = "condition conditions medication medications medicine medical health disability"
+_SAFETY_KEYS = words(f"{ALLERGY_KEYS} {DIET_KEYS} {HEALTH_KEYS}")
 
 #: Taking up a value ends it under these keys.
 OPPOSITES = {
@@ -42,17 +42,15 @@ _RIVALS = {
 
 
 @lru_cache(maxsize=1024)
-def bears_on_safety(key: str) -> bool:
-    return not _SAFETY_WORDS.isdisjoint(key.lower().replace("_", " ").split())
-
-
-def is_name(key: str) -> bool:
-    return key in ("user_name", "name")
-
-
 def is_essential(key: str) -> bool:
     """Whether the fact is the user's name or bears on their safety."""
-    return is_name(key) or bears_on_safety(key)
+    parts = key_words(key)
+    return parts == ["name"] or not _SAFETY_KEYS.isdisjoint(parts)
+
+
+def key_words(key: str) -> list[str]:
+    """The words of a key, without "user"."""
+    return [part for part in key.lower().replace("_", " ").split() if part != "user"]
 
 
 def identity(value: str) -> list[str]:

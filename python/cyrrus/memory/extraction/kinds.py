@@ -26,6 +26,8 @@ class Kind(NamedTuple):
     read: Callable[[Phrase], Phrase | None]
     #: If there are any, the phrase ends in one of these words.
     heads: frozenset[str] = frozenset()
+    #: If there are any, the phrase holds one of these words, so a message with none need not be read.
+    marks: frozenset[str] = frozenset()
 
 
 def one_of(heads: frozenset[str]) -> Kind:
@@ -138,10 +140,10 @@ KINDS = {
     "height": Kind(_height),
     "date": Kind(_date),
     # The vocabulary decides.
-    "pastime": Kind(things.pastime),
+    "pastime": Kind(things.pastime, marks=known.PASTIMES),
     "job": Kind(_job),
     "vehicle": Kind(_vehicle),
-    "make_of_car": Kind(_make_of_car),
+    "make_of_car": Kind(_make_of_car, marks=known.CAR_MAKES),
     "pet": Kind(names.pet, known.PETS),
     "relative": Kind(names.with_name, known.RELATIVES),
     "listed_allergen": Kind(_listed_allergen, known.ALLERGENS),
@@ -162,7 +164,7 @@ KINDS = {
     "nationality": one_of(known.NATIONALITIES),
     "dwelling": one_of(known.DWELLINGS),
     "possession": one_of(known.POSSESSIONS),
-    "reading": one_of(known.READING),
+    "reading": Kind(things.bare_things, known.READING),
     "group": one_of(known.GROUPS),
     "armed_force": one_of(known.ARMED_FORCES),
     # What stands before a given noun.

@@ -1,11 +1,12 @@
 """Readers for the names of people, places and employers. Each gives the value in a phrase, or None."""
 
 from cyrrus.memory.extraction import vocabulary as known
-from cyrrus.memory.extraction.english import REQUEST_VERBS, STOPS, is_number, words
+from cyrrus.memory.extraction.english import FILLERS, REQUEST_VERBS, STOPS, is_number, words
 from cyrrus.memory.extraction.phrases import Phrase, noun_phrase
 from cyrrus.memory.extraction.things import anything, described
 
 _LINKS = known.NAME_PARTICLES | {"of", "the", "&"}
+_BEFORE_NAMES = FILLERS | {"am", "me"}
 _NOT_NAMES = known.NATIONALITIES | known.VAGUE | STOPS
 _THE_PLACES = words("""
     us usa u.s u.s.a uk u.k uae states kingdom netherlands philippines bahamas republic bronx midwest south
@@ -65,7 +66,10 @@ def evident_name(phrase: Phrase) -> Phrase | None:
 
 def _is_all_title_case(phrase: Phrase) -> bool:
     """In "I Am Quite Calm" the capitals say nothing."""
-    return phrase.tokens.written[phrase.start - 1] in ("Am", "Me")
+    return (
+        phrase.tokens.words[phrase.start - 1] in _BEFORE_NAMES
+        and phrase.tokens.written[phrase.start - 1].istitle()
+    )
 
 
 def proper_name(phrase: Phrase) -> Phrase | None:

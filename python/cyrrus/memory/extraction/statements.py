@@ -8,7 +8,7 @@ from cyrrus.records import FactChanges, FactId
 
 #: Only so many statements of one message may look through all facts, which keeps its cost linear.
 _MAX_SWEEPS = 8
-_EVERY_VALUE = ([], ["pet"], ["animal"])
+_EVERY_PET = (["pet"], ["animal"])
 
 
 class Statement(NamedTuple):
@@ -63,7 +63,7 @@ class _Draft:
             return
         # "I have no cats" also ends "black cat", but only its own name ends one of several safety facts.
         if not value or (slot and not is_essential(key)):
-            named = "" if identity(value) in _EVERY_VALUE else value
+            named = "" if identity(value) in _EVERY_PET else value
             for fact in self._sweep(key):
                 self._end(fact, named)
 
@@ -83,7 +83,7 @@ class _Draft:
         if self._sweeps > _MAX_SWEEPS:
             return {}
         facts = [fact for facts in (self._known, self.changes) for fact in facts if fact[0] == key]
-        return {fact: value for fact in facts if (value := self._get(fact)) and not value.isspace()}
+        return {fact: value for fact in facts if (value := self._get(fact))}
 
 
 def _covers(held: str, value: str) -> bool:

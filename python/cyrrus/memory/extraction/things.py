@@ -20,10 +20,18 @@ _CLOCK = re.compile(r"[\d:.]+(?:st|nd|rd|th|[ap]\.?m)?")
 _PARTICIPLES = words("bought sold lost seen met found left taken eaten brought sent paid told hot")
 _UNREAL = words("former ex future aspiring wannabe fake potential prospective imaginary childhood stuffed")
 _POINTERS = words("second third earlier later cheaper previous new latest following current")
+_RELISHED = words("good nice cold hot long")
+_AT_HAND = words("here there you at that")
+#: "I love the beach" is about beaches. "I love the layout" is about something that the user was shown.
+_THE_THINGS = words("""
+    beach ocean sea lake water countryside country city forest desert rain snow sun sunshine cold heat dark
+    summer winter spring fall autumn gym park zoo theater theatre opera ballet internet radio guitar piano
+    violin library mall circus bible
+""")
 _NO_VALUES = known.VAGUE | NUMBERS | (known.STATES - {"cold", "home"})
 #: Vague alone, but not in "short answers".
 _MANNERS = words("answers replies responses explanations examples flights hotels jokes")
-_STANDING_CHOICES = words("seat mode theme tone style layout format diet approach")
+_STANDING_CHOICES = words("seat mode theme tone style layout format diet")
 #: These verbs say nothing without their object.
 _INCOMPLETE = words("""
     being having getting going doing making taking using trying looking seeing spending staying keeping
@@ -34,7 +42,7 @@ _NEWS = words("closed closing broken gone sold playing coming dying leaving")
 _IN_TITLES = words("and & the a in on with to against at of")
 _NOT_PROJECTS = words("""
     email letter message note function test query homework dinner lunch breakfast fever rash headache cough
-    symptoms weekends credit confidence trust
+    symptoms project weekends credit confidence trust
 """)
 
 
@@ -63,15 +71,13 @@ def thing(phrase: Phrase) -> Phrase | None:
     """Whatever can be liked or used, and can be understood outside this conversation."""
     if phrase.tokens.mentions_secret or phrase.determiner in ("my", "our"):
         return None
-    if phrase.determiner == "the":
-        is_at_hand = phrase.words[0] in _POINTERS or phrase.next_word in (
-            "here",
-            "there",
-            "you",
-            "at",
-            "that",
-        )
-        return None if is_at_hand and phrase.text.islower() else anything(phrase)
+    if phrase.determiner == "the" and phrase.text.islower():
+        is_general = phrase.words[-1] in _THE_THINGS or phrase.words[-1].endswith("s")
+        if not is_general or phrase.words[0] in _POINTERS or phrase.next_word in _AT_HAND:
+            return None
+    # "I like a refund" is a mistyped request, unlike "I like a good steak".
+    if phrase.determiner in INDEFINITE and phrase.words[0] not in _RELISHED and "of" not in phrase.words:
+        return None
     if not phrase.determiner:
         if phrase.words[0].endswith("ing"):
             return _with_object(phrase)
@@ -93,9 +99,11 @@ def bare_things(phrase: Phrase) -> Phrase | None:
 
 def choice(phrase: Phrase) -> Phrase | None:
     """A standing preference. "I prefer the cheaper ride" only picks from what is on offer."""
-    if phrase.determiner and phrase.words[-1] not in _STANDING_CHOICES:
+    if phrase.next_word in ("if", "at"):
         return None
-    return None if phrase.next_word in ("if", "at") else thing(phrase)
+    if phrase.determiner:
+        return phrase if phrase.words[-1] in _STANDING_CHOICES and len(phrase.words) > 1 else None
+    return thing(phrase)
 
 
 def _with_object(phrase: Phrase) -> Phrase | None:
@@ -107,7 +115,15 @@ def _with_object(phrase: Phrase) -> Phrase | None:
     if phrase.next_word in ("a", "an", "the", "my"):
         target = noun_phrase(phrase.tokens, phrase.end)
         return phrase.resized(target.end - phrase.start) if target.words and anything(target) else None
-    needs_more = phrase.words[0] in _INCOMPLETE or phrase.next_word in ("you", "it", "that", "this", "them")
+    needs_more = phrase.words[0] in _INCOMPLETE or phrase.next_word in (
+        "you",
+        "it",
+        "that",
+        "this",
+        "them",
+        "into",
+        "up",
+    )
     return None if needs_more else phrase
 
 

@@ -124,8 +124,9 @@ READING = nouns("book novel comic manga mystery thriller biography romance") | w
 
 #: What people do for its own sake: "I paint".
 PASTIMES = words("""
-    knit crochet sew quilt paint draw sketch sing dance swim surf ski snowboard skate skateboard hike jog workout travel
-    bake garden golf fish hunt meditate volunteer kayak sail bowl rap juggle sculpt exercise camp cycle
+    knit crochet sew quilt paint draw sketch sing dance swim surf ski snowboard skate skateboard hike jog
+    workout travel bake garden golf fish hunt meditate volunteer kayak sail bowl rap juggle sculpt exercise
+    camp cycle
 """)
 #: Verbs after "I like to" that do not make it a request, as "I like to book a table" is.
 LEISURE_VERBS = PASTIMES | words("""

@@ -1,0 +1,56 @@
+"""Allergies, health and diet."""
+
+from cyrrus.memory.extraction.rules.rule import Rule
+
+RULES = (
+    Rule(
+        "user_allergy",
+        [
+            "i am [a bit|a little] allergic to {anything}",
+            "i have {listed_allergen}",
+            "my {x_allergy}",
+            "i have (allergies|an allergy|a severe allergy|an allergic reaction) to {anything}",
+            "i (have|have got|suffer from|developed) {x_allergy}",
+            "my (allergy is|allergies are) [to] {anything}",
+        ],
+        several=True,
+    ),
+    Rule(
+        "user_allergy",
+        ["i outgrew {x_allergy}", "my {x_allergy} (is gone|went away)", "i have no allergies"],
+        several=True,
+        ends=True,
+    ),
+    Rule("user_intolerance", ["i (am|have) {x_intolerance}", "i am intolerant to {anything}"], several=True),
+    Rule(
+        "user_condition",
+        [
+            "i (am|have|have got|suffer from) {condition}",
+            "i (was|am|have been|got) diagnosed with {anything}",
+        ],
+        several=True,
+    ),
+    Rule("user_condition", "i have high blood pressure", several=True, value="high blood pressure"),
+    Rule("user_condition", "i have a heart condition", several=True, value="heart condition"),
+    Rule("user_condition", "i (use|am in) a wheelchair", several=True, value="uses a wheelchair"),
+    Rule("user_medication", "i (take|am taking|am on) {medicine}", several=True),
+    Rule(
+        "user_diet",
+        ["i (am|eat|keep|went|became|have been|have gone) {diet}", "i (am on|follow|eat) {x_diet}"],
+        several=True,
+    ),
+    Rule("user_diet", "i (am|eat) gluten free", several=True, value="gluten-free"),
+    Rule("user_diet", "i (am|eat) dairy free", several=True, value="dairy-free"),
+    Rule(
+        "user_avoids",
+        [
+            "i (do not|no longer|can not) (eat|drink) {things}",
+            "i (stopped|quit|gave up) (eating|drinking) {things}",
+            "i (can not have|avoid) {allergen}",
+        ],
+        several=True,
+    ),
+    Rule("user_avoids", "i (stopped|quit|gave up) drinking", several=True, value="alcohol"),
+    Rule("user_eats", "i eat {bare_things}", several=True),
+    Rule("user_drinks", "i drink {bare_things}", several=True),
+)
