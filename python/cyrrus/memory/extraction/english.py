@@ -104,7 +104,9 @@ PRONOUNS = words("""
 INDEFINITE = ("a", "an")
 DETERMINERS = words("a an the my our some any all many several most")
 #: With "of", these only say how much: "lots of cats".
-AMOUNTS = words("lot lots ton tons bunch couple pair plenty kind kinds type types sort sorts all most loads")
+AMOUNTS = words(
+    "bit lot lots ton tons bunch couple pair plenty kind kinds type types sort sorts all most loads"
+)
 NUMBERS = words("""
     one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety

@@ -31,11 +31,11 @@ from cyrrus.memory.extraction.tokens import Tokens
 from cyrrus.memory.extraction.vocabulary import COMMANDS
 from cyrrus.memory.extraction.voice import is_asked, is_passing, own_claims, rest_of_clause
 
-_MAX_VALUE_LENGTH = 80
+_MAX_LENGTH = 80
 #: A long number, an address, or a long run that mixes letters and digits as keys do.
 _CONFIDENTIAL = re.compile(r"\d{5}|\d{3}[ -]\d{2}|[@=]|://|\d[^\s]{12}|[^\s]{12}\d|[^\s]{32}")
-_SEPARATORS = frozenset((",", "and", "&", "or", "nor", "but", "plus"))
-_CONTRASTS = frozenset(("not", "over", "to", "instead", "rather"))
+_SEPARATORS = words(", and & or nor but plus")
+_CONTRASTS = words("not over to instead rather")
 #: By the mood of the user's words: the mood of the phrases that they match, and whether they affirm those.
 _READINGS = {
     PLAIN: [(PLAIN, True)],
@@ -43,6 +43,8 @@ _READINGS = {
     CEASED: [(CEASED, True), (PLAIN, False), (NEGATED, True)],
 }
 _CHANGES = words("now instead nowadays switched")
+#: After a comma these verbs more often give an order than go on with "I": "I love jazz, play Coltrane".
+_ALSO_COMMANDS = words("play use speak read draw write teach sing go like")
 _MAX_SKIPPED = 4
 _MAX_LIST = 30
 #: Reading stops here, so that one pasted document cannot fill a vault.
@@ -62,7 +64,7 @@ class _Match(NamedTuple):
 
 
 class FactExtractor:
-    """Learns lasting facts from a user's own words. Earlier rules win where two fit the same words."""
+    """Learns lasting facts from a user's own words. Of two placeholders, the earlier is tried first."""
 
     def __init__(self, rules: Iterable[Rule] = RULES) -> None:
         self._grammar = _default_grammar() if rules is RULES else Grammar(rules)
@@ -187,11 +189,11 @@ class _Reading:
             value = rule.value.format_map({n: p.text for n, p in zip(names, phrases, strict=True)})
         else:
             value = "" if value_at is None else phrases[value_at].text
-        if len(value) > _MAX_VALUE_LENGTH or _CONFIDENTIAL.search(value):
-            return
         key = rule.key
         if "{" in key:
             key = key.format_map({n: "_".join(p.words) for n, p in zip(names, phrases, strict=True)})
+        if len(key) > _MAX_LENGTH or len(value) > _MAX_LENGTH or _CONFIDENTIAL.search(value):
+            return
         slot = slot_of(key, value) if rule.several else ""
         self.found.append(Statement(key, value, slot, holds, is_change))
 
@@ -242,9 +244,9 @@ class _Reading:
     def _next_item(self, match: _Match) -> _Match | None:
         """As in "olives, figs and dates"."""
         at = self._after_separator(match.end)
-        if at is None or match.fork is None or self.words[at - 1] == "but":
+        if at is None or match.fork is None or (self.words[at - 1] == "but" and match.affirms):
             return None
-        mood = PLAIN if self.words[at] in ("just", "only") else match.mood
+        mood = PLAIN if self.words[at - 1] == "but" or self.words[at] in ("just", "only") else match.mood
         item = self._walk(match.fork, at, mood, match.phrases[:-1], None)
         if item is None or not item.phrases or self.words[item.end] in _AFTER_VERB_OR_SUBJECT:
             return None
@@ -253,6 +255,8 @@ class _Reading:
         rule = item.endings[0].rule
         if not rule.several and (rule is match.endings[0].rule or rule.key == "user_name"):
             return None
+        if not item.affirms and self.words[at - 1] == "and" and rule is not match.endings[0].rule:
+            return None  # "I'm not vegan and allergic to nuts" does not deny the allergy.
         is_remark = self.words[at - 1] == "," and self.words[item.end] not in _SEPARATORS
         if is_remark and not (item.affirms and (is_essential(rule.key) or rule is not match.endings[0].rule)):
             return None
@@ -265,7 +269,3 @@ class _Reading:
             other = noun_phrase(self.tokens, at + 1 + (self.words[at + 1] in ("of", "than")))
             if other.words and (self.words[at] != "to" or match.endings[0].rule.key == "user_preference"):
                 self._state(match.endings[0], (*match.phrases[:-1], other), holds=False)
-
-
-#: After a comma these verbs more often give an order than go on with "I": "I love jazz, play Coltrane".
-_ALSO_COMMANDS = frozenset(("play", "use", "speak", "read", "draw", "write", "teach", "sing", "go", "like"))

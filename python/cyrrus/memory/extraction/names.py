@@ -85,6 +85,8 @@ def place(phrase: Phrase) -> Phrase | None:
         return found
     if phrase.determiner:
         return phrase if head in _THE_PLACES else None
+    if phrase.words[0] in REQUEST_VERBS:
+        return None
     return None if head in known.DWELLINGS and len(phrase.words) == 1 else anything(phrase)
 
 

@@ -42,7 +42,7 @@ _NEWS = words("closed closing broken gone sold playing coming dying leaving")
 _IN_TITLES = words("and & the a in on with to against at of")
 _NOT_PROJECTS = words("""
     email letter message note function test query homework dinner lunch breakfast fever rash headache cough
-    symptoms project weekends credit confidence trust
+    symptoms project laptop computer weekends credit confidence trust
 """)
 
 
@@ -147,6 +147,8 @@ def pastime(phrase: Phrase) -> Phrase | None:
 
 
 def doing(phrase: Phrase) -> Phrase | None:
+    if phrase.words[0] in known.STATES:
+        return None
     return thing(phrase) if any(word.endswith("ing") for word in phrase.words[:2]) else None
 
 
@@ -180,6 +182,8 @@ def field(phrase: Phrase) -> Phrase | None:
 
 def project(phrase: Phrase) -> Phrase | None:
     if phrase.words[-1] in _NOT_PROJECTS or phrase.next_word in AUXILIARIES or phrase.determiner == "the":
+        return None
+    if len(phrase.words) == 1 and phrase.words[0] in known.SOFTWARE:
         return None
     is_task = phrase.words[0].endswith("ing") and not phrase.determiner and phrase.text.islower()
     return None if is_task else anything(phrase)

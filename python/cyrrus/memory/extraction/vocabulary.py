@@ -163,7 +163,7 @@ STATES = WEEKDAYS | words("""
     paranoid picky positive private ready real right sad safe scared secret serious set short sick silly
     similar sleepy spelt strange stuck stupid sure thirsty tired unable unavailable unique unknown unhappy
     unsure unusual upset weird wrong blank empty irrelevant hidden written shown spelled direct directly
-    big small little large expensive quiet loud fast slow high low simple
+    severe mild deadly big small little large expensive quiet loud fast slow high low simple
 """)
 #: Nouns that point at the conversation or say nothing: "I like the second option".
 VAGUE = (

@@ -48,8 +48,10 @@ _PASTED = nouns("""
 #: Straight before "I", these make a question or a subordinate clause: "can I", "where I live".
 _INVERTERS = AUXILIARIES | QUESTION_WORDS | words("whenever wherever once before after than or to far")
 _DOUBTS = words("sure true mean certain that")
+#: What is said after "in my novel" is true only there.
+_FICTIONS = words("novel story game dream scenario script simulation")
 _JOKES = words("kidding joking jk")
-_MARKS = frozenset(_FRAMES) | SENTENCE_ENDS | _DOUBTS | words(", ; : but because since")
+_MARKS = frozenset(_FRAMES) | SENTENCE_ENDS | _DOUBTS | _FICTIONS | words(", ; : but because since")
 _LOOK = 12
 
 
@@ -60,7 +62,7 @@ def own_claims(message: list[str], openers: Container[str]) -> Iterator[int]:
     framed = _NOWHERE
     for at, word in enumerate(message):
         if word in openers:
-            if not framed and not (word == "i" and _is_subordinate(message, at)):
+            if not framed and not _is_subordinate(message, at):
                 yield at
         elif word in _MARKS:
             if word in SENTENCE_ENDS:
@@ -75,6 +77,10 @@ def own_claims(message: list[str], openers: Container[str]) -> Iterator[int]:
 
 
 def _is_subordinate(message: list[str], at: int) -> bool:
+    if message[at] == "as":  # "As a nurse, I", but not "act as a nurse, I"
+        return message[at - 1] not in CLAUSE_ENDS
+    if message[at] != "i":
+        return False
     if message[at - 1] == "time":
         return message[at - 2] in ("next", "last", "every", "each", "any", "the")
     return message[at - 1] in _INVERTERS
@@ -86,6 +92,8 @@ def _reach(message: list[str], at: int) -> int:
         if previous in _OWN_LABELS or not (message[at + 1][0].isalpha() or message[at + 1] == "\n"):
             return _NOWHERE
         return _SENTENCE if _PASTED.isdisjoint(message[max(at - _LOOK, 0) : at]) else _MESSAGE
+    if word in _FICTIONS:
+        return _SENTENCE if message[at - 2] == "in" else _NOWHERE
     if word in _DOUBTS:
         return _CLAUSE if previous == "not" else _NOWHERE
     if word in _OWN_VERBS and (previous in _OWN_SOURCES or message[at + 1] in ("me", "you")):

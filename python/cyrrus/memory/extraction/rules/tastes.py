@@ -29,6 +29,7 @@ RULES = (
         [
             "i prefer [using|to use|to drink|to eat] {choice}",
             "i prefer to {activity}",
+            "i prefer (to be|being) (contacted|reached) (by|via) {choice}",
             "my preference is {thing}",
             "my preferred {topic} is {thing}",
         ],
