@@ -1,11 +1,15 @@
 """Stand-ins and helpers that several test modules share."""
 
 import asyncio
+import os
 import subprocess
 import sys
 import textwrap
 
+import pytest
 from cyrrus import get_token_counter
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork, file modes or resource limits")
 
 count = get_token_counter().count
 count_messages = get_token_counter().count_messages
@@ -85,7 +89,7 @@ def finish(process):
         output, errors = process.communicate(timeout=100)
     finally:
         process.kill()
-    assert (process.returncode, errors) == (0, "")
+    assert (process.returncode, errors) == (0, ""), errors
     return output
 
 

@@ -3,10 +3,10 @@ import json
 from itertools import pairwise
 
 import pytest
+from cyrrus import BudgetError, EstimationCounter, Projector, get_token_counter, renderers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cyrrus import BudgetError, EstimationCounter, Projector, get_token_counter, renderers
 from tests.support import LAMP, SLIDES, Model, assert_well_formed, count, count_messages, user_texts
 
 PIECES = [

@@ -2,8 +2,8 @@ import asyncio
 import threading
 
 import pytest
-
 from cyrrus import IntentRouter, MemoryBackend, MemoryVault, Slide, SlideTray, StorageError
+
 from tests.support import LAMP, SLIDES, count_messages, facts_of, text_of, user_texts
 
 

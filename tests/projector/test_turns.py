@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-
 from cyrrus import ConfigError, LimitError, Projector
 from cyrrus.chat import Reply
+
 from tests.support import LAMP, SLIDES, assert_well_formed, facts_of, run_python, text_of, until, user_texts
 
 

@@ -167,6 +167,7 @@ class Profiles:
             change.facts[key, ""] = value[:max_length]
         if change.facts:
             await self.save(profile, change)
+            profile.settle()
         return profile
 
     async def erase(self, session_id: str, key: str = EVERYTHING) -> int:

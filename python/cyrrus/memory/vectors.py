@@ -18,7 +18,7 @@ def stored_embed(encoder: Encoder, profiles: Profiles, profile: Profile, horizon
     if not isinstance(store, DatabaseStore):
         return encoder.encode
 
-    async def embed(texts: list[str]) -> Matrix | None:
+    async def embed(texts: list[str]) -> "Matrix | None":
         if not texts or not await encoder.ready():
             return None
         import numpy as np

@@ -205,6 +205,7 @@ class Pipeline:
         profiles = self._vault.profiles
         if (session.is_stored or change.facts) and (error := await profiles.save(session.profile, change)):
             return draft.note_failure("store", error)
+        session.profile.settle()
         if draft.shown and not session.is_stored:
             async with self._survivable(draft, "store"):
                 await profiles.store.touch(session.profile, list({key: None for (key, _), _ in draft.shown}))

@@ -164,6 +164,7 @@ class SQLiteDatabase(Database):
         # Its thread is a daemon, like the storage thread that makes it.
         worker = self._worker = await aiosqlite.Connection(self._connect, iter_chunk_size=64)
         self._stop = weakref.finalize(self, asyncio.get_running_loop().call_soon_threadsafe, worker.stop)
+        self._stop.atexit = False  # queued writes come first
         return worker
 
     def _connect(self) -> sqlite3.Connection:
