@@ -1,17 +1,20 @@
 """The pieces of a conversation that recall finds, and how the best of them fill a budget."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, timezone
 from typing import NamedTuple
 
 from cyrrus.records import Turn
 from cyrrus.search.compress import ExtractiveCompressor
+from cyrrus.search.query import Query
+from cyrrus.search.terms import terms
 from cyrrus.text import quote
 
 #: A longer message is cut into passages, at sentence ends where it has any, and otherwise at spaces.
 _WHOLE_MESSAGE = 800
 _PASSAGE = re.compile(r".{1,500}\Z|.{200,500}(?:[.!?](?=\s)|[。！？\n])|.{200,500}\s|.{1,500}", re.DOTALL)
+_WORD = re.compile(r"\S{1,16}")
 #: Packing stops after this many passages did not fit.
 _MISSES = 12
 
@@ -27,6 +30,10 @@ class Passage(NamedTuple):
     #: Counts from 1 within a message that was cut, and is 0 for a whole one.
     part: int
 
+    @property
+    def asks(self) -> bool:
+        return "?" in self.text or "？" in self.text
+
 
 def passages_of(turn: Turn) -> Iterator[Passage]:
     day = datetime.fromtimestamp(turn.at, timezone.utc).toordinal()
@@ -39,23 +46,20 @@ def passages_of(turn: Turn) -> Iterator[Passage]:
 
 def pack(
     passages: Sequence[Passage],
-    ranking: Iterable[int],
-    question: str,
+    ranking: Sequence[int],
+    question: Query,
     budget: int,
     count: Callable[[str], int],
 ) -> list[str]:
     """The lines of the best passages that fit, in time order, under their dates."""
     chosen: dict[int, str] = {}
-    texts: set[str] = set()
     days: set[int] = set()
     room, misses = budget + count("\n"), 0  # the last line has no line break
-    for position in ranking:
+    for rank, position in enumerate(_without_repeats(passages, ranking)):
         passage = passages[position]
-        if passage.text in texts:
-            continue
         heading = 0 if passage.day in days else count(f"{_heading(passage.day)}\n")
         # The best passage is worth having even in part.
-        for line in _shortenings(passage, question) if not texts else [_line(passage)]:
+        for line in _shortenings(passage, question) if rank == 0 else [_line(passage)]:
             if (cost := heading + count(f"{line}\n")) <= room:
                 chosen[position] = line
                 days.add(passage.day)
@@ -65,7 +69,6 @@ def pack(
             misses += 1
             if misses == _MISSES:
                 break
-        texts.add(passage.text)
 
     # Counts need not add up across joins, so the whole has the last word.
     while (lines := _lines(passages, chosen)) and count("\n".join(lines)) > budget:
@@ -73,11 +76,30 @@ def pack(
     return lines
 
 
-def _shortenings(passage: Passage, question: str) -> Iterator[str]:
+def _without_repeats(passages: Sequence[Passage], ranking: Sequence[int]) -> list[int]:
+    """What was said more than once keeps its best rank and its latest place."""
+
+    def content(position: int) -> tuple[str, str]:
+        before = passages[position - 1] if position else None
+        # Two questions may each get a "yes".
+        return passages[position].text, before.text if before and before.asks else ""
+
+    contents = {position: content(position) for position in ranking}
+    latest = {contents[position]: position for position in sorted(ranking)}
+    return list(dict.fromkeys(latest[contents[position]] for position in ranking))
+
+
+def _shortenings(passage: Passage, question: Query) -> Iterator[str]:
+    """Ever shorter lines: the whole, its best sentences, then what surrounds a word of the question."""
     yield _line(passage)
     for sentences in (3, 1):
-        text = ExtractiveCompressor().compress(passage.text, question, sentences)
+        text = ExtractiveCompressor().compress(passage.text, question.text, sentences)
         yield _line(passage._replace(text=text, part=1))
+    asked = set(question.keywords)
+    hits = (word.start() for word in _WORD.finditer(text) if not asked.isdisjoint(terms(word[0])))
+    middle = next(hits, 0)
+    for reach in (120, 60, 30):
+        yield _line(passage._replace(text=text[max(middle - reach, 0) : middle + reach], part=1))
 
 
 def _lines(passages: Sequence[Passage], chosen: dict[int, str]) -> list[str]:

@@ -97,7 +97,7 @@ class RecallIndex:
         self._favour_dates(scores, query, end)
         asked = set(query.keywords)
         ranking = sorted(scores, key=lambda at: (scores[at] * self._worth(at, asked), at), reverse=True)
-        return pack(self._passages, ranking, query.text, budget, count)
+        return pack(self._passages, ranking, query, budget, count)
 
     def _by_words(self, query: Query, end: int) -> _Scores:
         known = [term for term in dict.fromkeys(query.keywords) if self._words.frequency(term)]
@@ -141,8 +141,7 @@ class RecallIndex:
         for position, score in matches.items():
             for distance, share in _NEIGHBOURS.items():
                 scores[position + distance] += share * score
-            text = self._passages[position].text
-            if "?" in text or "？" in text:
+            if self._passages[position].asks:
                 scores[position + 1] += _ANSWER * score
         topic: _Scores = {}
         for position, score in matches.items():

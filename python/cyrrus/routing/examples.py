@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
+from itertools import chain, islice
 from statistics import median
 from typing import NamedTuple
 
@@ -35,14 +36,16 @@ class _Scale(NamedTuple):
         return min(self.floor + self.slope * max(median(rivals), 0), self.ceiling)
 
 
-_WORDING = _Scale(floor=0.07, slope=0.41, ceiling=0.17, close=0.55)
-_MEANING = _Scale(floor=0.16, slope=0.2, ceiling=0.3, close=0.72)
+_WORDING = _Scale(floor=0.07, slope=0.44, ceiling=0.17, close=0.5)
+_MEANING = _Scale(floor=0.16, slope=0.27, ceiling=0.32, close=0.66)
 _WORDING_SHARE = 1 / 3
 #: Wording this close, and this far ahead of the next slide, leaves nothing for the model to decide.
 _SURE_SCORE = 0.28
 _SURE_LEAD = 2.0
 #: "Yes", "thanks" and "why?" have a topic only if a slide's examples say much the same.
 _SMALL_TALK_THRESHOLD = 0.4
+#: A match on "how do I" alone, with no keyword in common, needs this much.
+_PHRASING_THRESHOLD = 0.22
 _CALIBRATION_SAMPLE = 200
 _SHORTLIST = 8
 
@@ -67,9 +70,11 @@ class ExampleIndex:
         self._meaning_threshold = 0.0
 
     async def rank(self, query: Query, limit: int) -> list[tuple[str, float]]:
-        """The closest slides, best first, however far. A slide with nothing in common is left out."""
+        """The closest slides, best first, however far they are."""
         ranking, _, _ = await self._compare(query, limit)
-        return [(self._ids[position], score) for position, score in ranking[: max(limit, 0)]]
+        scores = dict(ranking)
+        unrelated = ((position, 0.0) for position in range(len(self._ids)) if position not in scores)
+        return [(self._ids[position], score) for position, score in islice(chain(ranking, unrelated), limit)]
 
     async def select(self, query: Query) -> list[tuple[str, float]]:
         """The slides to send: none for a message with no topic, one for a clear match, and at most three."""
@@ -85,7 +90,7 @@ class ExampleIndex:
             return [], 0, 0
         worded = self._wording.compare(query.terms)
         ranking = worded.best(max(limit, MAX_SELECTED))
-        if not query.keywords:
+        if not (keywords := query.keywords):
             return ranking, _SMALL_TALK_THRESHOLD, _WORDING.close
         if self._encoder is not None and not _is_sure(ranking) and self._encoder.reads(query.text):
             meaning = self._meaning or await self._wait_for_meaning(self._encoder)
@@ -97,7 +102,10 @@ class ExampleIndex:
                 best = nlargest(
                     limit, (pair for pair in sorted(blend) if pair[1] > 0), key=lambda pair: pair[1]
                 )
-                return best, self._meaning_threshold, _MEANING.close
+                tightness = meaning.tightness[best[0][0]] if best else 1
+                return best, self._meaning_threshold * tightness, _MEANING.close
+        if ranking and not self._wording.has_any(ranking[0][0], keywords):
+            return ranking, max(self._wording_threshold, _PHRASING_THRESHOLD), _WORDING.close
         return ranking, self._wording_threshold, _WORDING.close
 
     async def _wait_for_meaning(self, encoder: Encoder) -> Meaning | None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
+from statistics import median
 from typing import TYPE_CHECKING
 
 from cyrrus.search.cache import encode_cached
@@ -19,10 +21,16 @@ _TEXTS_AT_ONCE = 512
 class Meaning:
     """The centre of each slide's examples. Slides are known by their positions."""
 
-    def __init__(self, centres: Matrix, unrelated: Matrix) -> None:
+    def __init__(self, means: Matrix, unrelated: Matrix) -> None:
+        centres = unit(means)
         self._zero = baseline(unrelated, centres)
         self._centres: VectorIndex[int] = VectorIndex()
         self._centres.add(range(len(centres)), centres)
+        # The mean of unit vectors is the shorter, the more they differ.
+        lengths = (means * centres).sum(axis=1).tolist()
+        usual = median(lengths) or 1.0
+        #: By slide, how alike its examples are: 1 is usual. A broad slide's own messages lie further out.
+        self.tightness = [math.sqrt(length / usual) for length in lengths]
 
     @classmethod
     async def learn(
@@ -33,15 +41,15 @@ class Meaning:
             return None
         import numpy as np
 
-        wanted, sums = set(keep), []
+        wanted, means = set(keep), []
         kept: dict[str, Matrix] = {}
         for group in _groups(slides):
             texts = list(chain(*group))
             if (rows := await encode_cached(encoder, texts)) is None:
                 return None
             kept |= {text: row.copy() for text, row in zip(texts, rows, strict=True) if text in wanted}
-            sums.append(np.add.reduceat(rows, [0, *accumulate(map(len, group[:-1]))]))
-        return cls(unit(np.concatenate(sums)), unrelated), kept
+            means += [part.mean(axis=0) for part in np.split(rows, list(accumulate(map(len, group[:-1]))))]
+        return cls(np.stack(means), unrelated), kept
 
     def compare(self, vector: Matrix, limit: int, also: Iterable[int] = ()) -> dict[int, float]:
         """Scores of the nearest slides and of those in `also`: 0 for unrelated, and 1 for the same."""

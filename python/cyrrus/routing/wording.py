@@ -83,6 +83,10 @@ class Wording:
         square = sum(map(self._squares.__getitem__, known)) + unseen * self._unseen_square
         return Comparison(totals.tolist(), 1 / (_UNIT * math.sqrt(square or 1)))
 
+    def has_any(self, position: int, terms: list[str]) -> bool:
+        """Whether one of the slide's examples has one of the terms."""
+        return self._index.has_any(position, terms)
+
     def _features(self, terms: list[str]) -> dict[str, None]:
         letters = [self._letters.get(term) or _letters_of(term) for term in terms]
         shapes = ["0" if term[0].isdigit() else term for term in terms]  # any number is like any other

@@ -72,6 +72,11 @@ class LexicalIndex(Generic[Key]):
     def terms_of(self, key: Key) -> tuple[str, ...]:
         return self._documents[self._numbers[key]][1]
 
+    def has_any(self, key: Key, terms: Iterable[str]) -> bool:
+        number = self._numbers[key]
+        lists = filter(None, map(self._postings.get, terms))
+        return any(postings[bisect_right(postings, number) - 1] == number for postings in lists)
+
     def frequency(self, term: str) -> int:
         """How many documents have the term."""
         return len(self._postings.get(term, ())) - self._repeats.get(term, 0)
