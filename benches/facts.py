@@ -87,6 +87,7 @@ async def search_seconds(size):
     for number in range(1, size):
         index.put((f"note_{number}", ""), f"parcel {number} is in locker {number % 50}")
     queries = [Query(f"where do I live, and where is parcel {number}") for number in range(500)]
+    await index.search(Query("where is my parcel"), 3, None)  # stems the wording of the topics, once
     started = time.perf_counter()
     for query in queries:
         await index.search(query, 3, None)
@@ -106,7 +107,12 @@ async def main(data):
         )
     encoders = [None, resolve_encoder("auto")] if find_spec("fastembed") else [None]
     print_table(
-        ["Recall (model-labelled)", "Asked for", "Related in meaning only", "Unrelated kept out"],
+        [
+            "Recall (model-labelled, development)",
+            "Asked for",
+            "Related in meaning only",
+            "Unrelated kept out",
+        ],
         [await recall_row(encoder) for encoder in encoders],
     )
     cities = [f"I live in Newtown{number}" for number in range(2000)]
