@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, timezone
 from typing import NamedTuple
 
-from cyrrus.records import Turn
-from cyrrus.search.compress import ExtractiveCompressor
-from cyrrus.search.query import Query
-from cyrrus.search.terms import terms
-from cyrrus.text import quote
+from ..records import Turn
+from ..search.compress import ExtractiveCompressor
+from ..search.query import Query
+from ..search.terms import terms
+from ..text import quote
 
 #: A longer message is cut into passages, at sentence ends where it has any, and otherwise at spaces.
 _WHOLE_MESSAGE = 800

@@ -9,14 +9,14 @@ from datetime import datetime, timezone
 from heapq import nlargest
 from operator import attrgetter
 
-from cyrrus.history.dates import named_days
-from cyrrus.history.passages import Passage, pack, passages_of
-from cyrrus.records import Turn
-from cyrrus.search.encoder import LONGEST_TEXT, Embed, Encoder, baseline
-from cyrrus.search.lexical import LexicalIndex
-from cyrrus.search.query import Query
-from cyrrus.search.terms import keywords, terms
-from cyrrus.search.vectors import VectorIndex
+from ..records import Turn
+from ..search.encoder import LONGEST_TEXT, Embed, Encoder, baseline
+from ..search.lexical import LexicalIndex
+from ..search.query import Query
+from ..search.terms import keywords, terms
+from ..search.vectors import VectorIndex
+from .dates import named_days
+from .passages import Passage, pack, passages_of
 
 # Scores are shares of the best match by words. The weights were set on five LoCoMo conversations.
 _SEEDS = 80

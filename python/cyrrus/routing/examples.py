@@ -7,11 +7,11 @@ from itertools import chain, islice
 from statistics import median
 from typing import NamedTuple
 
-from cyrrus.routing.meaning import Meaning
-from cyrrus.routing.wording import Wording
-from cyrrus.search.encoder import Encoder
-from cyrrus.search.query import Query
-from cyrrus.search.terms import terms
+from ..search.encoder import Encoder
+from ..search.query import Query
+from ..search.terms import terms
+from .meaning import Meaning
+from .wording import Wording
 
 MAX_SELECTED = 3
 #: Turns wait this long for the examples to be embedded. After that they go by wording until that is done.
@@ -36,7 +36,7 @@ class _Scale(NamedTuple):
         return min(self.floor + self.slope * max(median(rivals), 0), self.ceiling)
 
 
-_WORDING = _Scale(floor=0.07, slope=0.44, ceiling=0.17, close=0.5)
+_WORDING = _Scale(floor=0.07, slope=0.43, ceiling=0.17, close=0.5)
 _MEANING = _Scale(floor=0.16, slope=0.27, ceiling=0.32, close=0.66)
 _WORDING_SHARE = 1 / 3
 #: Wording this close, and this far ahead of the next slide, leaves nothing for the model to decide.
@@ -45,7 +45,7 @@ _SURE_LEAD = 2.0
 #: "Yes", "thanks" and "why?" have a topic only if a slide's examples say much the same.
 _SMALL_TALK_THRESHOLD = 0.4
 #: A match on "how do I" alone, with no keyword in common, needs this much.
-_PHRASING_THRESHOLD = 0.22
+_PHRASING_THRESHOLD = 0.2
 _CALIBRATION_SAMPLE = 200
 _SHORTLIST = 8
 

@@ -8,12 +8,12 @@ from itertools import accumulate, chain
 from statistics import median
 from typing import TYPE_CHECKING
 
-from cyrrus.search.cache import encode_cached
-from cyrrus.search.encoder import UNRELATED, baseline
-from cyrrus.search.vectors import VectorIndex, unit
+from ..search.cache import encode_cached
+from ..search.encoder import UNRELATED, baseline
+from ..search.vectors import VectorIndex, unit
 
 if TYPE_CHECKING:
-    from cyrrus.search.encoder import Encoder, Matrix
+    from ..search.encoder import Encoder, Matrix
 
 _TEXTS_AT_ONCE = 512
 

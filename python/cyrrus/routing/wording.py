@@ -9,8 +9,8 @@ from heapq import nlargest
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from cyrrus.search.lexical import LexicalIndex
-from cyrrus.search.stopwords import STOP_TERMS
+from ..search.lexical import LexicalIndex
+from ..search.stopwords import STOP_TERMS
 
 # Besides terms, the features are pairs of nearby terms ("a b"), and runs of three letters ("#abc"), which
 # survive a typo or an ending that the stemmer does not know.

@@ -12,10 +12,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cyrrus.hooks import in_thread
+from ..hooks import in_thread
 
 if TYPE_CHECKING:
-    from cyrrus.search.encoder import Encoder, Matrix
+    from .encoder import Encoder, Matrix
 
 _log = logging.getLogger("cyrrus")
 

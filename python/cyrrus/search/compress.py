@@ -2,9 +2,9 @@
 
 from itertools import chain, islice
 
-from cyrrus.search.lexical import LexicalIndex
-from cyrrus.search.terms import keywords, terms
-from cyrrus.text import sentences
+from ..text import sentences
+from .lexical import LexicalIndex
+from .terms import keywords, terms
 
 
 class ExtractiveCompressor:

@@ -13,11 +13,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from cyrrus.errors import ConfigError
-from cyrrus.extras import needs_extra
-from cyrrus.search.models import DEFAULT_MODEL, LocalModel, Model, UserModel
-from cyrrus.search.vectors import unit
-from cyrrus.text import repair
+from ..errors import ConfigError
+from ..extras import needs_extra
+from ..text import repair
+from .models import DEFAULT_MODEL, LocalModel, Model, UserModel
+from .vectors import unit
 
 if TYPE_CHECKING:
     import numpy as np

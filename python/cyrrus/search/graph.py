@@ -11,14 +11,14 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from cyrrus.search.worker import Worker
+from .worker import Worker
 
 if TYPE_CHECKING:
-    from cyrrus.search.encoder import Matrix
+    from .encoder import Matrix
 
 _LINKS = 16
 _BUILD_BREADTH = 100
-_SEARCH_BREADTH = 64
+_SEARCH_BREADTH = 40
 #: Rows linked at a time. Fewer than this are quicker to scan than to wait for.
 _STEP = 256
 

@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from cyrrus.hooks import call_hook, call_hook_within, in_thread
-from cyrrus.search import onnx
-from cyrrus.search.worker import Worker
+from ..hooks import call_hook, call_hook_within, in_thread
+from . import onnx
+from .worker import Worker
 
 if TYPE_CHECKING:
-    from cyrrus.search.encoder import Matrix
+    from .encoder import Matrix
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 #: Turns wait this long for a model to download and load. Then they go on without it until it is there.

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cyrrus.search.cache import cache_folder
+from .cache import cache_folder
 
 #: In order of preference.
 _WEIGHTS = (

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cyrrus.search.terms import keywords, terms
+from .terms import keywords, terms
 
 if TYPE_CHECKING:
-    from cyrrus.search.encoder import Encoder, Matrix
+    from .encoder import Encoder, Matrix
 
 
 class Query:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, pairwise
 from typing import Any
 
-from cyrrus.folding import fold
-from cyrrus.search.irregular import IRREGULAR
-from cyrrus.search.stopwords import STOP_TERMS
+from ..folding import fold
+from .irregular import IRREGULAR
+from .stopwords import STOP_TERMS
 
 _CACHE_BYTES = 8 << 20
 _LONGEST_WORD = 64

@@ -7,15 +7,15 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from cyrrus.search.graph import Graph
+from .graph import Graph
 
 if TYPE_CHECKING:
-    from cyrrus.search.encoder import Matrix
+    from .encoder import Matrix
 
 Key = TypeVar("Key", bound=Hashable)
 
 #: Below this many vectors a scan is about as fast as the graph: see `python -m benches.vectors`.
-GRAPH_FROM = 5_000
+GRAPH_FROM = 10_000
 
 
 @cache
