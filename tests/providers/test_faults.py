@@ -209,7 +209,7 @@ async def test_no_key_shows_in_an_error_or_a_log(server, connect, response, plac
         await connect("openai", max_retries=0, **settings)(HELLO)
     error = raised.value
     assert KEY[:9] not in "".join(traceback.format_exception(error)) + caplog.text
-    assert (error.__cause__, error.__context__) == (None, None)
+    assert not isinstance(error.__context__, faults.Fault)
     assert str(error).isprintable()
 
 

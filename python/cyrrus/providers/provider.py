@@ -119,7 +119,7 @@ class Provider:
                 last.text = text + last.text
                 yield last
                 return
-            raise error  # outside the handler, so that it does not carry the fault's uncleaned text
+            raise error from None  # outside the handler, so that it does not carry the uncleaned fault
 
     def _encode(self, messages: Sequence[ChatMessage], stream: bool) -> bytes:
         if not messages or not all(isinstance(message, dict) and "role" in message for message in messages):
