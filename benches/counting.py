@@ -15,7 +15,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from cyrrus import get_token_counter
+from cyrrus._kernels import BpeCounter
 from cyrrus._kernels import counter as twin
 from cyrrus.tokens.exact import read_data
 from cyrrus.tokens.reference import PATTERNS
@@ -116,19 +116,19 @@ def compare_first_counts(rank_file: str) -> None:
     )
 
 
-def compare_threads(source: corpus.Corpus) -> None:
-    """Both sides count new text each round, as neither may find its pieces cached by the other."""
-    count = get_token_counter().count
+def compare_threads() -> None:
+    """Each side has a counter of its own, so neither finds its pieces cached by the other."""
+    source = corpus.Corpus(corpus.code())
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
-        times = race(
-            {
-                "1": lambda texts: list(one.map(count, texts[::2])),
-                "2": lambda texts: list(two.map(count, texts[1::2])),
-            },
-            [[source.take(200_000) for _ in range(8)] for _ in range(5)],
-        )
+
+        def contender(pool: ThreadPoolExecutor) -> Counts:
+            count = BpeCounter(ENCODING, read_data(ENCODING)).count
+            return lambda texts: list(pool.map(count, texts))
+
+        rounds = [[source.take(10**6), source.take(10**6)] for _ in range(4)]
+        times = race({"1": contender(one), "2": contender(two)}, rounds)
     print_table(
-        ["Threads", "4 x 200 KB of code", "Against one"],
+        ["Threads", "2 x 1 MB of code", "Against one"],
         [[threads, duration(seconds), f"{times['1'] / seconds:.2f}x"] for threads, seconds in times.items()],
     )
 
@@ -153,7 +153,7 @@ def main() -> None:
         compare_counts(corpora, rank_file)
         if sys.platform == "linux":  # Peak memory comes from /proc.
             compare_first_counts(rank_file)
-    compare_threads(corpora["Code"])
+    compare_threads()
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
 
 use super::cpu::prefetch;
-use super::table::{MIX, Table};
+use super::table::{MIX, Table, place};
 
 /// A piece's bytes, inverted and padded with zeros. UTF-8 has no 0xFF, so this implies the length.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,31 +20,49 @@ impl<const WORDS: usize> Key<WORDS> {
     /// The key of the first `length` bytes of `text`. It is quickest if `text` fills a whole key.
     #[inline(always)]
     pub fn new(text: &[u8], length: usize) -> Self {
-        /// Any `64 - length` bytes in, the next `length` are all ones.
-        static MASKS: [[u8; 64]; 2] = [[0xFF; 64], [0; 64]];
+        /// Any `256 - length` bytes in, the next `length` are all ones.
+        static MASKS: [[u8; 256]; 2] = [[0xFF; 256], [0; 256]];
 
         let mut padded = [[0; 8]; WORDS];
         match text.get(..Self::CAPACITY) {
             Some(bytes) => padded.as_flattened_mut().copy_from_slice(bytes),
             None => padded.as_flattened_mut()[..length].copy_from_slice(&text[..length]),
         }
-        let masks = MASKS.as_flattened()[64 - length..].as_chunks().0;
+        let masks = MASKS.as_flattened()[256 - length..].as_chunks().0;
         Self(std::array::from_fn(|word| {
             !u64::from_ne_bytes(padded[word]) & u64::from_ne_bytes(masks[word])
         }))
     }
 
+    /// The bytes that this is the key of, padded, and their length.
     #[inline(always)]
-    fn hash(&self) -> u64 {
-        let mix = |hash: u64, &word: &u64| (hash.rotate_left(29) ^ word).wrapping_mul(MIX);
-        self.0[..WORDS - 1].iter().fold(self.0[WORDS - 1], mix)
+    pub fn bytes(&self) -> ([[u8; 8]; WORDS], usize) {
+        let padding: u32 = self
+            .0
+            .iter()
+            .map(|word| word.to_le().leading_zeros() / 8)
+            .sum();
+        (
+            self.0.map(|word| (!word).to_ne_bytes()),
+            Self::CAPACITY - padding as usize,
+        )
+    }
+
+    /// The words folded into one, for `place`.
+    #[inline(always)]
+    pub fn digest(&self) -> u64 {
+        let fold = |digest: u64, &word: &u64| digest.wrapping_mul(MIX).rotate_left(29) ^ word;
+        let (first, second) = (self.0[0], self.0[1]);
+        self.0[2..]
+            .iter()
+            .fold(first ^ second.rotate_left(29), fold)
     }
 }
 
 const COUNTS: u64 = u32::MAX as u64;
 const WRITING: u64 = COUNTS + 1;
 
-/// One processor cache line.
+/// Starts at a line of the processor's cache, and for all but the longest keys is just that one.
 #[repr(align(64))]
 struct Line<const WORDS: usize, const WAYS: usize> {
     /// A byte for each key's count, and above `COUNTS` a version. During a write the version is odd
@@ -67,7 +85,7 @@ impl<const WORDS: usize, const WAYS: usize, const LINES: usize> Cache<WORDS, WAY
 
     #[inline(always)]
     fn index(key: &Key<WORDS>) -> usize {
-        (key.hash() >> (u64::BITS - LINES.ilog2())) as usize
+        place(key.digest(), LINES)
     }
 
     #[inline(always)]

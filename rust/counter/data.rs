@@ -53,18 +53,31 @@ impl<'a> Data<'a> {
     pub fn spellings(&self) -> Option<Spellings> {
         let mut starts = Vec::with_capacity(self.tokens() + 1);
         starts.extend(0..=256);
-        let mut bytes = Vec::with_capacity(8 * self.tokens());
-        bytes.extend(self.single_bytes);
+        let span = |starts: &[u32], rank: Rank| starts[rank as usize]..starts[rank as usize + 1];
         for (rank, left, right) in self.merges() {
-            for part in [left as usize, right as usize] {
-                bytes.extend_from_within(starts[part] as usize..starts[part + 1] as usize);
+            let length =
+                u8::try_from(span(&starts, left).len() + span(&starts, right).len()).ok()?;
+            starts.push(starts[rank as usize] + u32::from(length));
+        }
+        let mut bytes = vec![0; starts[self.tokens()] as usize + CHUNK];
+        bytes[..256].copy_from_slice(self.single_bytes);
+        let mut end = 256;
+        for (_, left, right) in self.merges() {
+            for part in [span(&starts, left), span(&starts, right)] {
+                // Copying a fixed size is much quicker, and the next part overwrites the excess.
+                let start = part.start as usize;
+                bytes.copy_within(start..start + CHUNK, end);
+                if part.len() > CHUNK {
+                    bytes.copy_within(start..part.end as usize, end);
+                }
+                end += part.len();
             }
-            u8::try_from(bytes.len() as u32 - starts[rank as usize]).ok()?;
-            starts.push(bytes.len() as u32);
         }
         Some(Spellings { bytes, starts })
     }
 }
+
+const CHUNK: usize = 16;
 
 pub struct Spellings {
     bytes: Vec<u8>,
@@ -72,13 +85,22 @@ pub struct Spellings {
 }
 
 impl Spellings {
-    pub fn of(&self, rank: Rank) -> &[u8] {
-        let rank = rank as usize;
-        &self.bytes[self.starts[rank] as usize..self.starts[rank + 1] as usize]
+    /// A token, as the start of some bytes and a length.
+    #[inline(always)]
+    pub fn of(&self, rank: Rank) -> (&[u8], usize) {
+        let [start, end] = [rank, rank + 1].map(|rank| self.starts[rank as usize] as usize);
+        (&self.bytes[start..], end - start)
     }
 
-    /// The token's bytes and those of all later tokens.
-    pub fn from(&self, rank: Rank) -> &[u8] {
-        &self.bytes[self.starts[rank as usize] as usize..]
+    #[inline(always)]
+    pub fn exactly(&self, rank: Rank) -> &[u8] {
+        let (bytes, length) = self.of(rank);
+        &bytes[..length]
+    }
+
+    /// The token that a loop over the ranks reaches once what it prefetches at `rank` has arrived.
+    #[inline(always)]
+    pub fn upcoming(&self, rank: Rank) -> (&[u8], usize) {
+        self.of((rank + 24).min(self.starts.len() as Rank - 2))
     }
 }

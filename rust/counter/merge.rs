@@ -1,101 +1,146 @@
 //! Byte-pair merging: join the neighbours that make the lowest rank, leftmost first, until none do.
 
 use std::collections::BTreeMap;
+use std::hint::select_unpredictable;
 
+use super::ascii::{BLOCK, Window};
 use super::block::{below, bits};
 use super::data::{NO_RANK, Rank};
 use super::pairs::Pairs;
 use super::vocabulary::Vocabulary;
 
-const PLACES: usize = 64;
-/// The first and the last place stay empty, so that every part has two neighbours.
-const MOST_PARTS: usize = PLACES - 2;
 const NO_CANDIDATE: u32 = candidate(NO_RANK, 0);
+/// Few tokens are made of more first parts than this.
+const SCOUTED_PARTS: usize = 8;
 
 /// Orders merges by rank and then by place.
 const fn candidate(rank: Rank, place: usize) -> u32 {
-    rank * PLACES as u32 + place as u32
+    rank * BLOCK as u32 + place as u32
 }
 
 /// The merging of a short span. Each step asks memory for what the next one needs.
+///
+/// A part's place is that of its first byte. The span starts at place 1 and has an empty part on
+/// both sides, so that each real part has two neighbours.
 #[derive(Clone, Copy)]
 pub struct Merge {
-    parts: [Rank; PLACES],
-    /// What merging each part with the next would give.
-    candidates: [u32; PLACES],
-    /// A bit for each place that has not been merged into the one before.
+    bytes: Window,
+    parts: [Rank; BLOCK],
+    /// What merging each part with the next would give. While stale, it is `NO_CANDIDATE` plus the
+    /// bucket that will tell.
+    candidates: [u32; BLOCK],
+    /// A bit for each place where a part starts.
     live: u64,
     /// A bit for each candidate that is still to be looked up.
     stale: u64,
-    count: usize,
 }
 
 impl Merge {
     pub const EMPTY: Self = Self {
-        parts: [NO_RANK; PLACES],
-        candidates: [NO_CANDIDATE; PLACES],
-        live: u64::MAX,
+        bytes: [0; _],
+        parts: [NO_RANK; _],
+        candidates: [NO_CANDIDATE; _],
+        live: 0,
         stale: 0,
-        count: 0,
     };
 
-    /// Fills an empty merge with `span`, and says whether that fits.
+    /// Fills an empty merge with the first `length` bytes of `text`.
     #[inline(always)]
-    pub fn start(&mut self, vocabulary: &Vocabulary, span: &str) -> bool {
-        let pairs = &vocabulary.pairs;
-        let (mut count, mut last) = (0, NO_RANK);
-        if span.len() <= MOST_PARTS && span.is_ascii() {
-            for byte in span.bytes() {
-                let part = vocabulary.byte_token(byte);
-                self.candidates[count] = candidate(pairs.merged_bytes(last, part), count);
-                (count, last) = (count + 1, part);
-                self.parts[count] = part;
+    pub fn start(&mut self, vocabulary: &Vocabulary, text: &[u8], length: usize) {
+        let (pairs, span, end) = (&vocabulary.pairs, &text[..length], length + 1);
+        self.bytes[1..][..text.len()].copy_from_slice(text);
+        if span.is_ascii() {
+            let mut last = 0;
+            for (at, &byte) in (1..BLOCK).zip(span) {
+                self.parts[at] = vocabulary.byte_token(byte);
+                self.candidates[at - 1] = candidate(pairs.merged_ascii(last, byte), at - 1);
+                last = byte;
             }
+            self.candidates[0] = NO_CANDIDATE;
+            self.live = below(end as u32 + 1);
         } else {
-            vocabulary.first_parts(span, |part| {
-                pairs.prefetch(last, part);
-                (count, last) = (count + 1, part);
-                self.parts[count.min(MOST_PARTS)] = part;
+            let span = str::from_utf8(span).expect("spans are whole characters");
+            self.live = 1 | 1 << end;
+            vocabulary.first_parts(span, |offset, part| {
+                self.parts[(offset + 1) % BLOCK] = part;
+                self.live |= 2 << offset;
             });
-            self.stale = below(count.min(MOST_PARTS) as u32) & !1;
+            bits(self.live & below(end as u32) & !1).for_each(|at| self.request(pairs, at));
         }
-        self.count = count;
-        count <= MOST_PARTS
+    }
+
+    pub fn padded_span(&self) -> &[u8] {
+        &self.bytes[1..]
+    }
+
+    pub fn span(&self) -> &[u8] {
+        &self.bytes[1..self.live.ilog2() as usize]
     }
 
     pub fn count(&self) -> usize {
-        self.count
+        self.live.count_ones() as usize - 2
+    }
+
+    /// Asks memory for nearly all that any later step can need. That is wasteful, but a merge with
+    /// nothing to do in between then waits once and not at every step.
+    #[inline(always)]
+    pub fn scout(&self, pairs: &Pairs) {
+        let end = self.live.ilog2() as usize;
+        let mut edges = self.live & !1;
+        while edges.count_ones() > 3 {
+            let start = edges.trailing_zeros() as usize;
+            edges &= edges - 1;
+            let mut ends = edges & (edges - 1);
+            for _ in 2..SCOUTED_PARTS {
+                ends &= ends.wrapping_sub(1);
+                let end = end.min(ends.trailing_zeros() as usize);
+                pairs.prefetch(Pairs::bucket(&self.bytes[start % BLOCK..], end - start));
+            }
+        }
     }
 
     /// Makes the best merge, and says whether there was one.
     #[inline(always)]
     pub fn step(&mut self, pairs: &Pairs) -> bool {
-        for at in bits(self.stale) {
-            let rank = pairs.merged(self.parts[at], self.parts[self.after(at)]);
+        let mut best = self.candidates.iter().fold(NO_CANDIDATE, |a, &b| a.min(b));
+        for at in bits(std::mem::take(&mut self.stale)) {
+            let rank = pairs.merged(
+                self.candidates[at] - NO_CANDIDATE,
+                self.parts[at],
+                self.parts[self.after(at)],
+            );
             self.candidates[at] = candidate(rank, at);
+            best = best.min(self.candidates[at]);
         }
-        let best = self.candidates.iter().fold(NO_CANDIDATE, |a, &b| a.min(b));
         if best == NO_CANDIDATE {
             return false;
         }
-        let (rank, at) = (best / PLACES as u32, best as usize % PLACES);
-        let (before, absorbed) = (
-            (self.live & below(at as u32) | 1).ilog2() as usize,
-            self.after(at),
-        );
+        let (rank, at) = (best / BLOCK as u32, best as usize % BLOCK);
+        let before = (self.live & below(at as u32) | 1).ilog2() as usize;
+        let absorbed = self.after(at);
         self.parts[at] = rank;
         self.candidates[absorbed] = NO_CANDIDATE;
         self.live ^= 1 << absorbed;
-        self.count -= 1;
-        self.stale = 1 << before | 1 << at;
-        pairs.prefetch(self.parts[before], rank);
-        pairs.prefetch(rank, self.parts[self.after(at)]);
+        self.request(pairs, before);
+        self.request(pairs, at);
         true
     }
 
     #[inline(always)]
+    fn request(&mut self, pairs: &Pairs, at: usize) {
+        let end = self.after(self.after(at));
+        let bucket = Pairs::bucket(&self.bytes[at % BLOCK..], end.wrapping_sub(at));
+        // An empty part merges with nothing, and any bucket can say so, best one that stays cached.
+        let bucket = select_unpredictable((at == 0) | (end == 0), 0, bucket);
+        pairs.prefetch(bucket);
+        self.candidates[at % BLOCK] = NO_CANDIDATE + bucket;
+        self.stale |= 1 << at;
+    }
+
+    /// The place of the next part, or 0 after the last.
+    #[inline(always)]
     fn after(&self, at: usize) -> usize {
-        (self.live & !1 << at).trailing_zeros() as usize % PLACES
+        (self.live & !1 << at).trailing_zeros() as usize % BLOCK
     }
 }
 
@@ -103,42 +148,75 @@ impl Merge {
 ///
 /// A merge only makes pairs of higher rank than its own, so one sweep through the ranks does it all.
 pub fn merge_many(vocabulary: &Vocabulary, span: &str) -> usize {
-    let (pairs, mut parts) = (&vocabulary.pairs, Vec::new());
-    vocabulary.first_parts(span, |part| parts.push(part));
-    let mut count = parts.len();
-    // A part's width is kept at its first and its last place. No token is longer than 255 bytes.
-    let mut widths = vec![1u8; count];
-    let mut queues = BTreeMap::<Rank, Vec<usize>>::new();
-    let merged_at = |parts: &[Rank], widths: &[u8], at: usize| {
-        let right = parts.get(at + usize::from(widths[at]));
-        right.map_or(NO_RANK, |&right| pairs.merged(parts[at], right))
+    let mut chain = Chain {
+        span: span.as_bytes(),
+        pairs: &vocabulary.pairs,
+        parts: vec![NO_RANK; span.len()],
     };
-    let enqueue = |queues: &mut BTreeMap<Rank, Vec<usize>>, rank, at| {
-        if rank != NO_RANK {
+    let mut count = 0;
+    vocabulary.first_parts(span, |at, part| {
+        chain.parts[at] = part;
+        count += 1;
+    });
+    let mut queues = BTreeMap::<Rank, Vec<usize>>::new();
+    let enqueue = |queues: &mut BTreeMap<Rank, Vec<usize>>, chain: &Chain, at| {
+        if let rank @ ..NO_RANK = chain.merged(at) {
             queues.entry(rank).or_default().push(at);
         }
     };
-    for at in 0..count {
-        enqueue(&mut queues, merged_at(&parts, &widths, at), at);
-    }
+    (0..span.len()).for_each(|at| enqueue(&mut queues, &chain, at));
     while let Some((rank, mut places)) = queues.pop_first() {
         // Places arrive in at most three sorted runs: at the start, and in the turn of either token.
         places.sort();
         for at in places {
-            if merged_at(&parts, &widths, at) != rank {
-                continue;
+            if chain.merged(at) == rank {
+                let absorbed = chain.after(at);
+                (chain.parts[at], chain.parts[absorbed]) = (rank, NO_RANK);
+                count -= 1;
+                enqueue(&mut queues, &chain, chain.before(at));
+                enqueue(&mut queues, &chain, at);
             }
-            let absorbed = at + usize::from(widths[at]);
-            let width = widths[at] + widths[absorbed];
-            (parts[at], parts[absorbed]) = (rank, NO_RANK);
-            (widths[at], widths[at + usize::from(width) - 1]) = (width, width);
-            count -= 1;
-            if at > 0 {
-                let before = at - usize::from(widths[at - 1]);
-                enqueue(&mut queues, merged_at(&parts, &widths, before), before);
-            }
-            enqueue(&mut queues, merged_at(&parts, &widths, at), at);
         }
     }
     count
+}
+
+/// Each part sits at its first byte, with `NO_RANK` at its others. Tokens are short, so are the gaps.
+struct Chain<'a> {
+    span: &'a [u8],
+    pairs: &'a Pairs,
+    parts: Vec<Rank>,
+}
+
+impl Chain<'_> {
+    /// The place of the part before, or past the end if there is none.
+    fn before(&self, at: usize) -> usize {
+        self.parts[..at]
+            .iter()
+            .rposition(|&part| part != NO_RANK)
+            .unwrap_or(self.parts.len())
+    }
+
+    fn after(&self, at: usize) -> usize {
+        at + 1
+            + self.parts[at + 1..]
+                .iter()
+                .take_while(|&&part| part == NO_RANK)
+                .count()
+    }
+
+    /// What the part at `at`, if there is one, makes with the next.
+    fn merged(&self, at: usize) -> Rank {
+        let Some(&left @ ..NO_RANK) = self.parts.get(at) else {
+            return NO_RANK;
+        };
+        let middle = self.after(at);
+        self.parts.get(middle).map_or(NO_RANK, |&right| {
+            self.pairs.merged(
+                Pairs::bucket(&self.span[at..], self.after(middle) - at),
+                left,
+                right,
+            )
+        })
+    }
 }

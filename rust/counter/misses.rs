@@ -1,23 +1,25 @@
 //! The spans that no cache holds, merged side by side so that they wait for memory together.
 
 use super::block::bits;
-use super::merge::{Merge, merge_many};
+use super::cache::Key;
+use super::merge::Merge;
 use super::stack::Stack;
-use super::{Counter, ShortKey, cpu};
+use super::{Counter, cpu};
 
 const SLOTS: usize = 32;
+/// More merges than this keep memory busy without scouting.
+const SCOUTED_MERGES: u32 = 8;
 
 #[derive(Clone, Copy)]
-struct Miss<'a> {
-    span: &'a str,
-    key: ShortKey,
+struct Miss {
+    digest: u64,
     /// How often the span has come up so far.
     times: usize,
 }
 
 pub struct Misses<'a> {
     counter: &'a Counter,
-    misses: Stack<Miss<'a>, SLOTS>,
+    misses: Stack<Miss, SLOTS>,
     merges: Stack<Merge, SLOTS>,
     /// A bit for each slot whose merge is under way.
     busy: u64,
@@ -36,39 +38,31 @@ impl<'a> Misses<'a> {
         }
     }
 
-    /// `key` is that of the span, or of its start if it is long.
     #[inline(never)]
-    pub fn add(&mut self, span: &'a str, key: ShortKey) {
+    pub fn add<const WORDS: usize>(&mut self, key: &Key<WORDS>) {
         cpu::vectorised(
             #[inline(always)]
             || {
-                if let Some(miss) = self
-                    .misses
-                    .iter_mut()
-                    .find(|miss| miss.key == key && miss.times > 0 && miss.span == span)
-                {
-                    miss.times += 1;
-                    return;
+                let (digest, (words, length)) = (key.digest(), key.bytes());
+                let bytes = words.as_flattened();
+                for (slot, miss) in self.misses.iter_mut().enumerate() {
+                    if miss.digest == digest
+                        && miss.times > 0
+                        && self.merges[slot].span() == &bytes[..length]
+                    {
+                        miss.times += 1;
+                        return;
+                    }
                 }
                 while self.busy.trailing_ones() as usize == SLOTS {
-                    self.advance();
+                    self.step_all();
                 }
-                let (vocabulary, slot) =
-                    (&self.counter.vocabulary, self.busy.trailing_ones() as usize);
-                let miss = self.misses.put(
-                    slot,
-                    Miss {
-                        span,
-                        key,
-                        times: 1,
-                    },
-                );
-                if self.merges.put(slot, Merge::EMPTY).start(vocabulary, span) {
-                    self.busy |= 1 << slot;
-                } else {
-                    miss.times = 0;
-                    self.tokens += merge_many(vocabulary, span);
-                }
+                let slot = self.busy.trailing_ones() as usize;
+                self.misses.put(slot, Miss { digest, times: 1 });
+                self.merges
+                    .put(slot, Merge::EMPTY)
+                    .start(&self.counter.vocabulary, bytes, length);
+                self.busy |= 1 << slot;
             },
         )
     }
@@ -93,9 +87,13 @@ impl<'a> Misses<'a> {
                 }
                 self.busy ^= done;
                 for slot in bits(done) {
-                    let (miss, count) = (&mut self.misses[slot], self.merges[slot].count());
-                    self.tokens += std::mem::take(&mut miss.times) * count;
-                    self.counter.remember(miss.span, miss.key, count as u8);
+                    let merge = &self.merges[slot];
+                    self.tokens += std::mem::take(&mut self.misses[slot].times) * merge.count();
+                    self.counter.remember(
+                        merge.padded_span(),
+                        merge.span().len(),
+                        merge.count() as u8,
+                    );
                 }
             },
         )
@@ -104,6 +102,10 @@ impl<'a> Misses<'a> {
     /// The tokens of all the spans that were added.
     #[inline(always)]
     pub fn finish(&mut self) -> usize {
+        if self.busy.count_ones() <= SCOUTED_MERGES {
+            bits(self.busy)
+                .for_each(|slot| self.merges[slot].scout(&self.counter.vocabulary.pairs));
+        }
         while self.busy != 0 {
             self.step_all();
         }

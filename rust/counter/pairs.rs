@@ -1,10 +1,12 @@
 //! The token, if any, that two neighbouring tokens merge into.
+//!
+//! A pair is filed under the bytes that it spells, so every bucket that a word may need can be
+//! fetched before its first merge is known.
 
-use std::hint::select_unpredictable;
-
+use super::ShortKey;
 use super::cpu::prefetch;
-use super::data::{Data, NO_RANK, RANK_BITS, Rank};
-use super::table::{Table, place};
+use super::data::{Data, NO_RANK, RANK_BITS, Rank, Spellings};
+use super::table::{Table, boxed, place};
 
 const BUCKETS: usize = 1 << 17;
 const EMPTY: u64 = u64::MAX >> 1;
@@ -17,67 +19,80 @@ struct Bucket([u64; 4]);
 
 pub struct Pairs {
     buckets: Table<Bucket, BUCKETS>,
-    /// The pairs of single bytes again, close together, because every word starts as those.
-    of_bytes: Box<[[Rank; 256]; 257]>,
+    /// The pairs of ASCII characters again, close together, because most words start as those.
+    ascii: Box<[[Rank; 128]; 128]>,
 }
 
 impl Pairs {
-    pub fn new(data: &Data) -> Self {
-        let mut buckets = Table::new(|| Bucket([EMPTY; 4]));
-        let mut of_bytes = super::table(|| [NO_RANK; 256]);
+    pub fn new(data: &Data, spellings: &Spellings) -> Self {
+        let mut pairs = Self {
+            buckets: Table::new(|| Bucket([EMPTY; 4])),
+            ascii: boxed(|| [NO_RANK; 128]),
+        };
         for (rank, left, right) in data.merges() {
-            if left.max(right) < 256 {
-                of_bytes[left as usize][right as usize] = rank;
-            }
-            let (key, mut index) = locate(left, right);
-            loop {
-                let Bucket(slots) = &mut buckets[index];
-                let used = slots.iter().filter(|&&slot| slot != EMPTY).count();
-                if let Some(slot) = slots.get_mut(used) {
-                    *slot = key | u64::from(rank);
-                    break;
-                }
-                slots[3] |= SPILLED;
-                index = (index + 1) % BUCKETS;
+            let (text, length) = spellings.upcoming(rank);
+            pairs.prefetch(Self::bucket(text, length));
+            let (text, length) = spellings.of(rank);
+            pairs.insert(
+                Self::bucket(text, length),
+                key(left, right) | u64::from(rank),
+            );
+            if let [first @ ..128, second @ ..128] = text[..length] {
+                pairs.ascii[usize::from(first)][usize::from(second)] = rank;
             }
         }
-        Self { buckets, of_bytes }
+        pairs
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, left: Rank, right: Rank) {
-        prefetch(&self.buckets[locate(left, right).1]);
+    fn insert(&mut self, bucket: u32, entry: u64) {
+        for index in bucket as usize.. {
+            let Bucket(slots) = &mut self.buckets[index % BUCKETS];
+            let used = slots.iter().filter(|&&slot| slot != EMPTY).count();
+            if let Some(slot) = slots.get_mut(used) {
+                *slot = entry;
+                return;
+            }
+            slots[3] |= SPILLED;
+        }
     }
 
-    /// Like `merged`, for the token of a byte after that of another or `NO_RANK`.
+    /// The bucket of any pair that spells the first `length` bytes of `text`.
     #[inline(always)]
-    pub fn merged_bytes(&self, left: Rank, right: Rank) -> Rank {
-        self.of_bytes[left.min(256) as usize][right as usize % 256]
+    pub fn bucket(text: &[u8], length: usize) -> u32 {
+        let key = ShortKey::new(text, length.min(ShortKey::CAPACITY));
+        place(key.digest().wrapping_add(length as u64), BUCKETS) as u32
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, bucket: u32) {
+        prefetch(&self.buckets[bucket as usize % BUCKETS]);
+    }
+
+    #[inline(always)]
+    pub fn merged_ascii(&self, first: u8, second: u8) -> Rank {
+        self.ascii[usize::from(first % 128)][usize::from(second % 128)]
     }
 
     /// The merged token, or `NO_RANK`. Either is as likely, so no branch depends on which it is.
     #[inline(always)]
-    pub fn merged(&self, left: Rank, right: Rank) -> Rank {
-        let (key, mut index) = locate(left, right);
+    pub fn merged(&self, bucket: u32, left: Rank, right: Rank) -> Rank {
+        let (key, mut index) = (key(left, right), bucket as usize);
         let mut rank = u64::from(NO_RANK);
         loop {
             // Only in the pair's own slot does the key cancel out and leave something small.
-            let Bucket([a, b, c, d]) = self.buckets[index];
+            let Bucket([a, b, c, d]) = self.buckets[index % BUCKETS];
             rank = rank
                 .min((a ^ key).min(b ^ key))
                 .min((c ^ key).min(d & !SPILLED ^ key));
             if d & SPILLED == 0 {
                 return rank as Rank;
             }
-            index = (index + 1) % BUCKETS;
+            index += 1;
         }
     }
 }
 
-#[inline(always)]
-fn locate(left: Rank, right: Rank) -> (u64, usize) {
-    let pair = u64::from(left) << RANK_BITS | u64::from(right);
-    // A part at the edge has no pair to find, and one bucket that stays cached can say so.
-    let index = select_unpredictable(left.max(right) == NO_RANK, 0, place(pair, BUCKETS));
-    (pair << RANK_BITS, index)
+fn key(left: Rank, right: Rank) -> u64 {
+    (u64::from(left) << RANK_BITS | u64::from(right)) << RANK_BITS
 }

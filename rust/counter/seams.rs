@@ -5,7 +5,7 @@
 
 use super::ascii::{BLOCK, Window};
 use super::block::bits;
-use super::table::place;
+use super::table::{boxed, place};
 
 /// Cuts fall between characters of this many bytes, as those of these scripts are.
 pub const CUT_WIDTH: usize = 3;
@@ -22,8 +22,8 @@ pub struct Seams {
 impl Seams {
     pub fn new() -> Self {
         Self {
-            whole: super::table(|| 0),
-            ragged: super::table(|| [0; 256]),
+            whole: boxed(|| 0),
+            ragged: boxed(|| [0; 256]),
         }
     }
 

@@ -15,15 +15,17 @@ pub fn place(key: u64, size: usize) -> usize {
 #[cfg_attr(target_os = "linux", repr(align(0x20_0000)))]
 struct HugePages<T>(T);
 
-/// Megabytes of entries. Where it can, it sits on huge pages: on small ones, finding the page costs
-/// more than reading the entry.
+/// A table that, if it is large enough and the system allows, sits on huge pages: faulting in small ones makes loading
+/// an encoding take half as long again.
 pub struct Table<T, const SIZE: usize>(Box<HugePages<[T; SIZE]>>);
 
 impl<T, const SIZE: usize> Table<T, SIZE> {
     pub fn new(entry: impl Fn() -> T) -> Self {
         let mut memory = Box::<HugePages<[T; SIZE]>>::new_uninit();
         #[cfg(target_os = "linux")]
-        advise_huge_pages(&mut memory);
+        if size_of::<[T; SIZE]>() >= align_of_val(&*memory) {
+            advise_huge_pages(&mut memory);
+        }
         // SAFETY: the array is all of the value, and each of its entries is written.
         unsafe {
             let entries = (&raw mut (*memory.as_mut_ptr()).0).cast::<T>();
@@ -63,4 +65,10 @@ impl<T, const SIZE: usize> DerefMut for Table<T, SIZE> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.0.0
     }
+}
+
+/// A smaller table, built on the heap.
+pub fn boxed<T, const SIZE: usize>(entry: impl FnMut() -> T) -> Box<[T; SIZE]> {
+    let entries: Box<[T]> = std::iter::repeat_with(entry).take(SIZE).collect();
+    entries.try_into().ok().expect("there are SIZE entries")
 }

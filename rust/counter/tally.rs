@@ -1,36 +1,30 @@
 //! One count in progress.
 //!
+//! A span is a piece, or a stretch of one between two cuts: its tokens depend on nothing outside it.
+//!
 //! The tables are too large to stay in the processor's caches, and memory answers twenty reads at
 //! once about as fast as one. So spans wait in short queues while their entries are fetched.
 
 use super::ascii::{Ascii, BLOCK, Window, window};
 use super::block::{below, bits};
-use super::cache::Key;
+use super::cache::{Cache, Key};
 use super::cpu::prefetch;
 use super::misses::Misses;
 use super::seams::CUT_WIDTH;
 use super::stack::Stack;
 use super::{Counter, LongKey, ShortKey};
 
-const QUEUED_SHORT: usize = 128;
+const QUEUED_SHORT: usize = 192;
 const QUEUED_LONG: usize = 16;
 /// How many bytes ahead the text itself is fetched.
 const READ_AHEAD: usize = 8 * BLOCK;
-
-/// A piece, or a stretch of one between two cuts. Its tokens depend on nothing outside it.
-#[derive(Clone, Copy)]
-struct Span<const WORDS: usize> {
-    key: Key<WORDS>,
-    start: usize,
-    end: usize,
-}
 
 pub struct Tally<'a> {
     counter: &'a Counter,
     text: &'a str,
     tokens: usize,
-    short: Stack<Span<2>, { QUEUED_SHORT + BLOCK }>,
-    long: Stack<Span<7>, { QUEUED_LONG + BLOCK / ShortKey::CAPACITY }>,
+    short: Stack<ShortKey, { QUEUED_SHORT + BLOCK }>,
+    long: Stack<LongKey, { QUEUED_LONG + BLOCK / ShortKey::CAPACITY }>,
     misses: Misses<'a>,
 }
 
@@ -115,26 +109,26 @@ impl<'a> Tally<'a> {
     /// Does `queue_span` for each span of a window, keeping what it can in registers.
     #[inline(always)]
     fn queue_spans(&mut self, window: &Window, base: usize, ends: u64) {
+        // Every single byte is a token.
+        let starts = (ends | 1) & !(1 << ends.ilog2());
+        let singles = starts & ends >> 1;
+        self.tokens += singles.count_ones() as usize;
+
         let cache = &self.counter.short;
-        let (mut ends, mut start) = (bits(ends), 0);
+        let mut spans = bits(starts ^ singles).zip(bits(ends ^ singles << 1));
         loop {
             let mut long = None;
-            self.short.extend(ends.by_ref().map_while(|end| {
-                let from = std::mem::replace(&mut start, end);
-                if end - from > ShortKey::CAPACITY {
-                    long = Some(from);
+            self.short.extend(spans.by_ref().map_while(|(start, end)| {
+                if end - start > ShortKey::CAPACITY {
+                    long = Some((start, end));
                     return None;
                 }
-                let key = Key::new(&window[from % BLOCK..], end - from);
+                let key = Key::new(&window[start % BLOCK..], end - start);
                 cache.prefetch(&key);
-                Some(Span {
-                    key,
-                    start: base + from,
-                    end: base + end,
-                })
+                Some(key)
             }));
-            let Some(from) = long else { return };
-            self.queue_span(base + from, base + start);
+            let Some((start, end)) = long else { return };
+            self.queue_span(base + start, base + end);
         }
     }
 
@@ -144,14 +138,13 @@ impl<'a> Tally<'a> {
         if length <= ShortKey::CAPACITY {
             let key = Key::new(bytes, length);
             self.counter.short.prefetch(&key);
-            self.short.push(Span { key, start, end });
+            self.short.push(key);
         } else if length <= LongKey::CAPACITY {
             let key = Key::new(bytes, length);
             self.counter.long.prefetch(&key);
-            self.long.push(Span { key, start, end });
+            self.long.push(key);
         } else {
-            self.misses
-                .add(&self.text[start..end], Key::new(bytes, ShortKey::CAPACITY));
+            self.tokens += self.counter.count_very_long(&self.text[start..end]);
         }
     }
 
@@ -161,26 +154,27 @@ impl<'a> Tally<'a> {
 
     #[inline(always)]
     fn look_up(&mut self) {
-        let (Counter { short, long, .. }, mut tokens) = (self.counter, 0);
-        for span in self.short.iter() {
-            match short.get(&span.key) {
-                Some(count) => tokens += count,
-                None => self.misses.add(&self.text[span.start..span.end], span.key),
-            }
-        }
-        for span in self.long.iter() {
-            match long.get(&span.key) {
-                Some(count) => tokens += count,
-                None => {
-                    let text = &self.text[span.start..span.end];
-                    self.misses
-                        .add(text, Key::new(text.as_bytes(), ShortKey::CAPACITY));
-                }
-            }
-        }
-        self.tokens += tokens;
+        self.misses.advance();
+        self.tokens += count_cached(&self.counter.short, &self.short, &mut self.misses)
+            + count_cached(&self.counter.long, &self.long, &mut self.misses);
         self.short.clear();
         self.long.clear();
-        self.misses.advance();
     }
+}
+
+/// The tokens of those `keys` that `cache` holds. The others go to `misses`.
+#[inline(always)]
+fn count_cached<const WORDS: usize, const WAYS: usize, const LINES: usize>(
+    cache: &Cache<WORDS, WAYS, LINES>,
+    keys: &[Key<WORDS>],
+    misses: &mut Misses,
+) -> usize {
+    let mut tokens = 0;
+    for key in keys {
+        match cache.get(key) {
+            Some(count) => tokens += count,
+            None => misses.add(key),
+        }
+    }
+    tokens
 }

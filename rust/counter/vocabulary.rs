@@ -1,8 +1,9 @@
 //! Counts the tokens of a piece that no cache holds.
 
-use super::data::{Data, NO_RANK, Rank};
+use super::data::{Data, NO_RANK, Rank, Spellings};
 use super::pairs::Pairs;
 use super::seams::{Seams, width};
+use super::table::boxed;
 
 pub struct Vocabulary {
     pub seams: Seams,
@@ -13,36 +14,31 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// Shows `visit` each token in rank order, as the start of some bytes and a length.
-    pub fn new(data: &Data, mut visit: impl FnMut(&[u8], usize)) -> Option<Self> {
-        let mut vocabulary = Self {
-            seams: Seams::new(),
-            pairs: Pairs::new(data),
-            byte_tokens: [NO_RANK; 256],
-            char_tokens: super::table(|| NO_RANK),
-        };
+    pub fn new(data: &Data, spellings: &Spellings) -> Self {
+        let mut byte_tokens = [NO_RANK; 256];
         for (rank, &byte) in (0..).zip(data.single_bytes) {
-            vocabulary.byte_tokens[usize::from(byte)] = rank;
+            byte_tokens[usize::from(byte)] = rank;
         }
-        let spellings = data.spellings()?;
-        for (rank, left, right) in data.merges() {
-            vocabulary
-                .seams
-                .add(spellings.of(left), spellings.of(right));
-            let token = spellings.of(rank);
+        let (mut seams, mut char_tokens) = (Seams::new(), boxed(|| NO_RANK));
+        for (rank, left, _) in data.merges() {
+            let token = spellings.exactly(rank);
+            let (left, right) = token.split_at(spellings.exactly(left).len());
+            seams.add(left, right);
             if token.len() == width(token[0])
                 && let Some(character) = str::from_utf8(token)
                     .ok()
                     .and_then(|text| text.chars().next())
-                && let Some(slot) = vocabulary.char_tokens.get_mut(character as usize)
+                && let Some(slot) = char_tokens.get_mut(character as usize)
             {
                 *slot = rank;
             }
         }
-        for rank in 0..data.tokens() as Rank {
-            visit(spellings.from(rank), spellings.of(rank).len());
+        Self {
+            seams,
+            pairs: Pairs::new(data, spellings),
+            byte_tokens,
+            char_tokens,
         }
-        Some(vocabulary)
     }
 
     #[inline(always)]
@@ -50,14 +46,14 @@ impl Vocabulary {
         self.byte_tokens[usize::from(byte)]
     }
 
-    /// The tokens to start merging from. A character whose bytes can only merge with each other is
+    /// The offsets and tokens to start from. A character whose bytes can only merge with each other is
     /// sure to become its token before anything else involves it, so it starts as that.
     #[inline(always)]
-    pub fn first_parts(&self, piece: &str, mut push: impl FnMut(Rank)) {
+    pub fn first_parts(&self, piece: &str, mut push: impl FnMut(usize, Rank)) {
         let bytes = piece.as_bytes();
         for (start, character) in piece.char_indices() {
             if character.is_ascii() {
-                push(self.byte_token(character as u8));
+                push(start, self.byte_token(character as u8));
                 continue;
             }
             let end = start + character.len_utf8();
@@ -66,11 +62,11 @@ impl Vocabulary {
                 || self.seams.is_ragged(bytes, start)
                 || self.seams.is_ragged(bytes, end)
             {
-                for &byte in &bytes[start..end] {
-                    push(self.byte_token(byte));
+                for (at, &byte) in (start..).zip(&bytes[start..end]) {
+                    push(at, self.byte_token(byte));
                 }
             } else {
-                push(token);
+                push(start, token);
             }
         }
     }
