@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyList, PyString};
 
-use crate::matcher::{Alphabet, Cues, Folded, Hit, Kind, Letter, Term};
+use crate::matcher::{Alphabet, Folded, Hit, Kind, Letter, Reach, Term};
 use crate::{counter, knapsack, matcher};
 
 /// Releasing the GIL costs more than a short call takes, so only inputs this large do it.
@@ -54,6 +54,8 @@ thread_local!(static BUFFER: Cell<Option<Box<Folded>>> = const { Cell::new(None)
 
 /// The folded text, and hits in it as `(start, end, term)`.
 type Hits<'py> = (Bound<'py, PyString>, Bound<'py, PyList>);
+/// The same, and the labels that rest on those hits alone.
+type Doubts<'py> = (Bound<'py, PyString>, Bound<'py, PyList>, Bound<'py, PyList>);
 
 #[pyclass(frozen, module = "cyrrus._kernels._native")]
 struct Matcher {
@@ -64,13 +66,12 @@ struct Matcher {
 #[pymethods]
 impl Matcher {
     #[new]
-    #[pyo3(signature = (terms, labels, cues, reach, /))]
+    #[pyo3(signature = (terms, labels, cues, /))]
     fn new(
         py: Python<'_>,
         terms: Vec<(Vec<PyBackedStr>, bool, Vec<u32>)>,
         labels: Vec<Py<PyString>>,
-        cues: u32,
-        reach: usize,
+        cues: Vec<Reach>,
     ) -> PyResult<Self> {
         let terms: Vec<Term<'_>> = terms
             .iter()
@@ -94,7 +95,6 @@ impl Matcher {
                 .iter()
                 .try_for_each(|spelling| learn(py, spelling))?;
         }
-        let cues = Cues { count: cues, reach };
         let matcher = detach_if(py, terms.len() >= DETACH_ITEMS, || {
             matcher::Matcher::new(&terms, cues, &ALPHABET)
         })
@@ -115,17 +115,17 @@ impl Matcher {
     fn labels<'py>(
         &self,
         text: &Bound<'py, PyString>,
-    ) -> PyResult<(Bound<'py, PyList>, Option<Hits<'py>>)> {
+    ) -> PyResult<(Bound<'py, PyList>, Option<Doubts<'py>>)> {
         let py = text.py();
         with_folded(
             text,
             |folded| self.matcher.labels(folded),
-            |folded, (labels, cues)| {
-                let labels =
-                    PyList::new(py, labels.iter().map(|&label| &self.labels[label as usize]))?;
-                let doubts = (!cues.is_empty()).then(|| export(py, folded, &cues));
-                Ok((labels, doubts.transpose()?))
-            },
+|folded, (labels, doubts)| {
+    let names = |labels: &[u32]| PyList::new(py, labels.iter().map(|&label| &self.labels[label as usize]));
+    let Some(doubts) = doubts else { return Ok((names(&labels)?, None)) };
+    let (folded, hits) = export(py, folded, &doubts.hits)?;
+    Ok((names(&labels)?, Some((folded, hits, names(&doubts.labels)?))))
+},
         )
     }
 }

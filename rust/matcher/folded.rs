@@ -3,6 +3,7 @@
 use wide::i8x32;
 
 use super::alphabet::{Alphabet, Kind, Letter};
+use super::prefilter::{hash, ones};
 
 const LANES: usize = 32;
 const BLOCK: usize = u64::BITS as usize;
@@ -10,12 +11,31 @@ const DOT_ABOVE: [u8; 4] = [0xCC, 0x87, 0, 0];
 
 /// One bit for each of 64 bytes of text.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Block {
+struct Block {
     /// Where units start. The end of the text counts too.
-    pub edges: u64,
+    edges: u64,
     /// Where the units that are not white space start.
-    pub heads: u64,
+    heads: u64,
 }
+
+/// A unit that is not white space.
+#[derive(Clone, Copy)]
+pub(super) struct Head {
+    pub start: usize,
+    /// Of its first eight bytes.
+    pub hash: u64,
+}
+
+/// Keeps the bytes of a unit, given the edges at the seven bytes that follow its first.
+const UNIT_MASKS: [u64; 128] = {
+    let mut masks = [u64::MAX; 128];
+    let mut edges = 1;
+    while edges < masks.len() {
+        masks[edges] >>= 56 - 8 * edges.trailing_zeros();
+        edges += 1;
+    }
+    masks
+};
 
 /// A buffer that can be filled again and again, which spares short messages the allocator.
 #[derive(Default)]
@@ -23,6 +43,7 @@ pub struct Folded {
     /// The text, and after it room for at least one more vector.
     bytes: Vec<u8>,
     blocks: Vec<Block>,
+    heads: Vec<Head>,
     len: usize,
     /// Whether the last unit is a word, and whether it is white space.
     in_word: bool,
@@ -60,7 +81,23 @@ impl Folded {
         self.push_accents();
         self.blocks[0].edges |= 1;
         self.blocks[self.len / BLOCK].edges |= 1 << (self.len % BLOCK);
+        self.list_heads();
         Some(self)
+    }
+
+    fn list_heads(&mut self) {
+        self.heads.clear();
+        let blocks = self.blocks[..self.len / BLOCK + 2].windows(2);
+        for (index, pair) in blocks.enumerate() {
+            let base = index * BLOCK;
+            let bytes: &[u8; BLOCK + 8] = self.bytes[base..].first_chunk().expect("a spare block");
+            let (edges, following) = (pair[0].edges >> 1, pair[1].edges);
+            self.heads.extend(ones(pair[0].heads).map(|bit| {
+                let edges = edges >> bit | following << (BLOCK - 1 - bit);
+                let unit = u64::from_le_bytes(*bytes[bit..].first_chunk().expect("eight bytes"));
+                Head { start: base + bit, hash: hash(unit & UNIT_MASKS[edges as usize % 128]) }
+            }));
+        }
     }
 
     #[inline]
@@ -156,8 +193,8 @@ impl Folded {
         &self.bytes[..self.len]
     }
 
-    pub(super) fn blocks(&self) -> &[Block] {
-        &self.blocks[..=self.len / BLOCK]
+    pub(super) fn heads(&self) -> &[Head] {
+        &self.heads
     }
 
     /// The eight bytes from `start`. Any beyond the end of the text are arbitrary.

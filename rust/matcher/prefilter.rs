@@ -1,92 +1,124 @@
-//! Says where a term may start, so that the automaton skips most words unread.
+//! Says where a pattern may start, so that the automaton skips most of a message unread.
+//!
+//! A pattern is known by the hashes of its first few units. Both tests below run without branches,
+//! because whether a word opens a pattern is more than a processor can predict.
 
-use super::folded::Folded;
+use super::folded::{Folded, Head};
 
-/// The first bytes of a unit, up to eight, as a number.
-fn key(eight_bytes: u64, len: usize) -> u64 {
-    eight_bytes & u64::MAX >> (64 - 8 * len)
+/// How many units of a pattern the filter knows, white space aside.
+pub(super) const DEPTH: usize = 3;
+
+pub(super) fn hash(value: u64) -> u64 {
+    value.wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
-/// A Bloom filter of the units that open a term.
-pub(super) struct Prefilter {
-    bits: Vec<u64>,
-    /// The shortest term that is a part of one unit. All of those are known by so many bytes.
-    stem_len: Option<usize>,
+fn extend(chain: u64, head: Head) -> u64 {
+    hash(chain.rotate_right(29) ^ head.hash)
 }
 
-/// The first unit of a spelling.
-pub(super) struct Opening {
-    eight_bytes: u64,
-    len: usize,
-    is_stem: bool,
+fn stem_hash(eight_bytes: u64, len: usize) -> u64 {
+    hash(eight_bytes & u64::MAX >> (64 - 8 * len))
 }
 
-impl Opening {
-    pub fn new(spelling: &Folded, is_prefix: bool) -> Self {
-        let (_, end) = spelling.unit(0);
-        Self {
-            eight_bytes: spelling.eight_bytes(0),
-            len: end.min(8),
-            is_stem: is_prefix && end == spelling.bytes().len(),
+/// A Bloom filter that sets one bit for each hash.
+struct Bloom {
+    words: Vec<u64>,
+    shift: u32,
+}
+
+impl Bloom {
+    fn new(hashes: &[u64]) -> Self {
+        let bits = (128 * hashes.len()).next_power_of_two().clamp(1 << 14, 1 << 23);
+        let mut bloom = Self { words: vec![0; bits / 64], shift: 64 - bits.ilog2() };
+        for hash in hashes {
+            let bit = (hash >> bloom.shift) as usize;
+            bloom.words[bit / 64] |= 1 << (bit % 64);
+        }
+        bloom
+    }
+
+    #[inline(always)]
+    fn contains(&self, hash: u64) -> bool {
+        let bit = (hash >> self.shift) as usize;
+        self.words[bit / 64] >> (bit % 64) & 1 == 1
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Builder {
+    firsts: Vec<u64>,
+    chains: Vec<u64>,
+    /// The first eight bytes and the length of each pattern that is a part of one unit.
+    stems: Vec<(u64, usize)>,
+}
+
+impl Builder {
+    pub fn add(&mut self, spelling: &Folded, is_prefix: bool) {
+        let heads = spelling.heads();
+        let whole = heads.len() - usize::from(is_prefix);
+        match heads[..whole.min(DEPTH)].split_first() {
+            Some((first, rest)) => {
+                self.firsts.push(first.hash);
+                self.chains.push(rest.iter().fold(first.hash, |chain, &head| extend(chain, head)));
+            }
+            None => self.stems.push((spelling.eight_bytes(0), spelling.unit(0).1.min(8))),
         }
     }
+
+    pub fn build(mut self) -> Prefilter {
+        self.firsts.sort_unstable();
+        self.firsts.dedup();
+        let stems = self.stems.iter().map(|&(_, len)| len).min().map(|len| {
+            let hashes: Vec<u64> = self.stems.iter().map(|&(bytes, _)| stem_hash(bytes, len)).collect();
+            (Bloom::new(&hashes), len)
+        });
+        Prefilter { firsts: Bloom::new(&self.firsts), chains: Bloom::new(&self.chains), stems }
+    }
+}
+
+pub(super) struct Prefilter {
+    firsts: Bloom,
+    chains: Bloom,
+    /// Stems are known by as many bytes as the shortest has.
+    stems: Option<(Bloom, usize)>,
 }
 
 impl Prefilter {
-    pub fn new(openings: &[Opening]) -> Self {
-        let stems = openings.iter().filter(|opening| opening.is_stem);
-        let mut filter = Self {
-            bits: vec![0; (openings.len() / 4).next_power_of_two().max(512)],
-            stem_len: stems.map(|stem| stem.len).min(),
-        };
-        for opening in openings {
-            let len = filter
-                .stem_len
-                .filter(|_| opening.is_stem)
-                .unwrap_or(opening.len);
-            let (index, bits) = filter.slot(key(opening.eight_bytes, len));
-            filter.bits[index] |= bits;
-        }
-        filter
-    }
-
-    #[inline]
-    fn slot(&self, key: u64) -> (usize, u64) {
-        let hash = (key ^ key >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        (
-            (hash >> 32) as usize & (self.bits.len() - 1),
-            1 << (hash >> 58),
-        )
-    }
-
-    #[inline]
-    fn contains(&self, key: u64) -> bool {
-        let (index, bits) = self.slot(key);
-        self.bits[index] & bits != 0
-    }
-
-    /// Calls `visit` with each offset at which a term may start, in order.
+    /// Calls `visit` with each offset at which a pattern may start, in order.
     #[inline]
     pub fn for_each_candidate(&self, text: &Folded, mut visit: impl FnMut(usize)) {
-        let blocks = text.blocks();
-        for (index, block) in blocks.iter().enumerate() {
-            let following = blocks.get(index + 1).map_or(0, |next| next.edges);
-            let edges = (u128::from(following) << 64 | u128::from(block.edges)) >> 1;
-            let mut heads = block.heads;
-            while heads != 0 {
-                let bit = heads.trailing_zeros() as usize % 64;
-                heads &= heads - 1;
-                let start = index * 64 + bit;
-                let len = ((edges >> bit) as u32 | 0x80).trailing_zeros() as usize + 1;
-                let bytes = text.eight_bytes(start);
-                if self.contains(key(bytes, len))
-                    || self
-                        .stem_len
-                        .is_some_and(|len| self.contains(key(bytes, len)))
-                {
-                    visit(start);
+        let all = text.heads();
+        for (index, heads) in all.chunks(64).enumerate() {
+            let mut candidates = 0;
+            for bit in ones(mask(heads, |head| self.firsts.contains(head.hash))) {
+                let mut chain = heads[bit].hash;
+                let mut found = self.chains.contains(chain);
+                for ahead in 1..DEPTH {
+                    chain = extend(chain, all[(index * 64 + bit + ahead).min(all.len() - 1)]);
+                    found |= self.chains.contains(chain);
                 }
+                candidates |= u64::from(found) << bit;
             }
+            if let Some((stems, len)) = &self.stems {
+                candidates |= mask(heads, |head| stems.contains(stem_hash(text.eight_bytes(head.start), *len)));
+            }
+            ones(candidates).for_each(|bit| visit(heads[bit].start));
         }
     }
+}
+
+/// One bit for each of up to 64 heads, the first lowest.
+#[inline(always)]
+fn mask(heads: &[Head], test: impl Fn(&Head) -> bool) -> u64 {
+    heads.iter().rev().fold(0, |mask, head| mask << 1 | u64::from(test(head)))
+}
+
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let bit = bits.trailing_zeros() as usize % 64;
+        bits &= bits.wrapping_sub(1);
+        bit
+    })
 }

@@ -9,7 +9,7 @@ use aho_corasick::nfa::contiguous::NFA;
 use aho_corasick::{Anchored, BuildError};
 
 use super::folded::Folded;
-use super::prefilter::{Opening, Prefilter};
+use super::prefilter::{self, Prefilter};
 
 const EDGE: u8 = 0xFF;
 /// Beyond this many bytes of patterns a DFA outgrows the cache, and takes long to build.
@@ -20,7 +20,7 @@ const DFA_BYTES: usize = 100_000;
 pub(super) struct Builder {
     bytes: Vec<u8>,
     ends: Vec<usize>,
-    openings: Vec<Opening>,
+    prefilter: prefilter::Builder,
 }
 
 impl Builder {
@@ -37,7 +37,7 @@ impl Builder {
             self.bytes.push(EDGE);
         }
         self.ends.push(self.bytes.len());
-        self.openings.push(Opening::new(spelling, is_prefix));
+        self.prefilter.add(spelling, is_prefix);
         units
     }
 
@@ -58,7 +58,7 @@ impl Builder {
         };
         Ok(Searcher {
             engine,
-            prefilter: Prefilter::new(&self.openings),
+            prefilter: self.prefilter.build(),
         })
     }
 }
@@ -73,16 +73,9 @@ pub(super) struct Searcher {
     prefilter: Prefilter,
 }
 
-/// A pattern, and the end of the unit in which it ended.
-#[derive(Clone, Copy)]
-pub(super) struct Found {
-    pub pattern: usize,
-    pub end: usize,
-}
-
 impl Searcher {
-    /// Every occurrence of every pattern, overlaps included, in the order of their ends.
-    pub fn search(&self, text: &Folded, report: impl FnMut(Found)) {
+    /// Every occurrence of every pattern, overlaps included: its number and the end of its last unit.
+    pub fn search(&self, text: &Folded, report: impl FnMut(usize, usize)) {
         match &self.engine {
             Engine::Small(dfa) => self.search_with(dfa, text, report),
             Engine::Large(nfa) => self.search_with(nfa, text, report),
@@ -93,7 +86,7 @@ impl Searcher {
         &self,
         automaton: &impl Automaton,
         text: &Folded,
-        mut report: impl FnMut(Found),
+        mut report: impl FnMut(usize, usize),
     ) {
         let root = automaton
             .start_state(Anchored::No)
@@ -114,7 +107,7 @@ fn run(
     root: StateID,
     text: &Folded,
     mut start: usize,
-    report: &mut impl FnMut(Found),
+    report: &mut impl FnMut(usize, usize),
 ) -> usize {
     let idle = automaton.next_state(Anchored::No, root, EDGE);
     let mut step = |state, byte, end: usize| {
@@ -122,10 +115,7 @@ fn run(
         // "can't" does not hold the word "can".
         if automaton.is_match(state) && !text.bytes()[end - 1..].starts_with(b"n't") {
             for index in 0..automaton.match_len(state) {
-                report(Found {
-                    pattern: automaton.match_pattern(state, index).as_usize(),
-                    end,
-                });
+                report(automaton.match_pattern(state, index).as_usize(), end);
             }
         }
         state

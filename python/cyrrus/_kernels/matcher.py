@@ -7,7 +7,7 @@ marks. A term is a row of whole units, which is all that there is to word edges.
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from ..folding import ACCENT, FOLDED, MARK, SINGLE, SPACE, WORD, CharacterTable, kind_of
@@ -16,6 +16,7 @@ from ..text import repair
 _KINDS = CharacterTable(kind_of)
 _UNIT = re.compile(f"{WORD}[{WORD}{MARK}{ACCENT}]*|{SPACE}+|[{SINGLE}{MARK}{ACCENT}][{MARK}{ACCENT}]*")
 _ACCENTS = re.compile(f"{ACCENT}{{2,}}")
+_SENTENCE_END = re.compile(r"[.!?] ")
 
 Hit = tuple[int, int, int]
 
@@ -45,15 +46,13 @@ class Matcher:
         self,
         terms: Sequence[tuple[Sequence[str], bool, Sequence[int]]],
         labels: Sequence[str],
-        cues: int,
-        reach: int,
+        cues: Sequence[tuple[int, int]],
         /,
     ) -> None:
         self._root = _Node()
         self._owners = [list(owners) for _, _, owners in terms]
         self._labels = list(labels)
-        self._cues = cues
-        self._reach = reach
+        self._cues = list(cues)
         if any(owner >= len(labels) for owners in self._owners for owner in owners):
             raise ValueError("a term has a label that does not exist")
         for term, (spellings, is_prefix, _) in enumerate(terms):
@@ -92,17 +91,31 @@ class Matcher:
                 node = child
         return folded, sorted(found)
 
-    def labels(self, text: str, /) -> tuple[list[str], tuple[str, list[Hit]] | None]:
+    def labels(self, text: str, /) -> tuple[list[str], tuple[str, list[Hit], list[str]] | None]:
         folded, hits = self.hits(text)
-        owners = {owner for term in {term for _, _, term in hits} for owner in self._owners[term]}
-        starts = [start for start, _, term in hits if self._owners[term]]
-        cues = [
-            (start, end, term)
-            for start, end, term in hits
-            if term < self._cues
-            and bisect_left(starts, start - self._reach) < bisect_left(starts, end + self._reach)
-        ]
-        return [self._labels[owner] for owner in sorted(owners)], (folded, cues) if cues else None
+        labelled = [hit for hit in hits if self._owners[hit[2]]]
+        near: set[Hit] = set()
+        cues = set()
+        for cue in hits:
+            start, end, term = cue
+            if term < len(self._cues):
+                before, after = self._cues[term]
+                stop = _SENTENCE_END.search(folded, end, end + after + 1)
+                first = bisect_left(labelled, (start - before,))
+                last = bisect_left(labelled, (stop.start() if stop else end + after,))
+                if first < last:
+                    near.update(labelled[first:last])
+                    cues.add(cue)
+        sure = self._owners_of(hit for hit in labelled if hit not in near)
+        doubtful = self._owners_of(near) - sure
+        doubts = (folded, sorted(near | cues), self._names(doubtful)) if doubtful else None
+        return self._names(sure | doubtful), doubts
+
+    def _owners_of(self, hits: Iterable[Hit]) -> set[int]:
+        return {owner for term in {term for _, _, term in hits} for owner in self._owners[term]}
+
+    def _names(self, owners: set[int]) -> list[str]:
+        return [self._labels[owner] for owner in sorted(owners)]
 
 
 def _split(text: str) -> tuple[str, list[str], list[int]]:

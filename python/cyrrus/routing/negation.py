@@ -19,9 +19,10 @@ REACH = 80
 class Refusal(NamedTuple):
     """Offsets in the folded text."""
 
-    start: int
     topic_start: int
     topic_end: int
+    #: The start of the cue or of the topic, whichever is first.
+    start: int
     clause_end: int
 
 
@@ -92,6 +93,7 @@ class _Rule:
 
     def __init__(self, before: str, after: str) -> None:
         self._sources = before, after
+        self.looks_back = "<topic>" in before
 
     @cached_property
     def _before(self) -> re.Pattern[str]:
@@ -112,7 +114,7 @@ class _Rule:
             return None
         topic_start, topic_end = (after if after.lastgroup else before).span("topic")
         clause = _CLAUSE_END.search(text, max(end, topic_end), limit)
-        return Refusal(min(start, topic_start), topic_start, topic_end, clause.start() if clause else end)
+        return Refusal(topic_start, topic_end, min(start, topic_start), clause.start() if clause else end)
 
 
 _OBJECT = rf"{_NOT_THEIR_OWN}{_NOT_ASKED} (?P<topic>to {_DEED}|{_THINGS})"
@@ -168,8 +170,8 @@ _BY_CUE = {cue.strip(): rules for cues, rules in _RULES.items() for cue in cues.
     ],
 }
 
-#: The phrases that can open a refusal. A cue is known by its index here.
-CUES = tuple(_BY_CUE)
+#: The phrases that can make a refusal, with how far before and after each its topic can be.
+CUES = {cue: (REACH * rules[0].looks_back, REACH) for cue, rules in _BY_CUE.items()}
 _RULES_BY_INDEX = tuple(_BY_CUE.values())
 
 

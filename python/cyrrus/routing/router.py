@@ -11,7 +11,6 @@ from ..search.query import Query
 from ..slide import Slide
 from .config import Catalogue, parse_slides
 from .examples import ExampleIndex
-from .negation import refusal_at
 from .triggers import Reading, TriggerIndex
 
 _MOST_BY_EXAMPLES = 3
@@ -48,9 +47,9 @@ class IntentRouter:
     def match(self, text: str) -> list[str]:
         """The ids of the slides that triggers fire, in config order."""
         ids, doubts = self._labels(text)
-        if (doubts and any(refusal_at(doubts[0], *cue) for cue in doubts[1])) or (
-            self._ruled and not self._ruled.isdisjoint(ids)
-        ):
+        if doubts:
+            ids = self._triggers.settle(ids, *doubts)
+        if self._ruled and not self._ruled.isdisjoint(ids):
             chosen = {slide.id for slide in self._choose(self._triggers.read(text), {}).slides}
             return [slide_id for slide_id in ids if slide_id in chosen]
         return ids
@@ -95,8 +94,7 @@ class IntentRouter:
         refused += [slide_id for slide_id, _ in await examples.rank(topic, 1) if slide_id in similar]
         for slide_id in refused:
             if slide_id not in wanted and slide_id not in reading.fired and not self._is_declining(slide_id):
-                first = reading.refusals[0]
-                reading.declined.setdefault(slide_id, reading.words(first.start, first.clause_end))
+                reading.declined.setdefault(slide_id, reading.refusals[0])
         kept = [match for match in (similar | wanted).items() if match[0] not in reading.declined]
         return dict(kept[:_MOST_BY_EXAMPLES])
 
@@ -132,8 +130,8 @@ class IntentRouter:
             )
         if self._ruled:
             slides = self._apply_rules(slides, reading, reasons)
-        for slide_id, words in reading.declined.items():
-            reasons[slide_id] = f'declined by "{words}"'
+        for slide_id, refusal in reading.declined.items():
+            reasons[slide_id] = f'declined by "{reading.words(refusal.start, refusal.clause_end)}"'
         return Routing(slides, list(reading.declined), reasons)
 
     def _apply_rules(self, slides: list[Slide], reading: Reading, reasons: dict[str, str]) -> list[Slide]:

@@ -1,26 +1,17 @@
 """Reads a message for the triggers and rule words of a catalogue, in one pass of the matcher."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 
 from .._kernels import Matcher
 from ..folding import fold
 from .config import Catalogue
-from .negation import CUES, REACH, Refusal, refusal_at
+from .negation import CUES, Refusal, refusal_at
 from .phrases import Phrase, spellings
 
 _QUOTED_LENGTH = 80
 
-
-@dataclass(slots=True)
-class _Term:
-    """One phrase, and the slides that use it."""
-
-    #: A phrase of more words is better evidence.
-    weight: int = 0
-    triggers: list[str] = field(default_factory=list)
-    requires: list[str] = field(default_factory=list)
-    unless: list[str] = field(default_factory=list)
+#: Start, end, and the number of a cue or a phrase.
+_Hit = tuple[int, int, int]
 
 
 class Reading:
@@ -32,93 +23,109 @@ class Reading:
         #: The folded message, which the refusals point into.
         self.text = text
         self.refusals: list[Refusal] = []
-        #: The weight of the triggers found, and the words of the first.
+        #: How many words the triggers found have between them, and the words of the first.
         self.fired: dict[str, tuple[int, str]] = {}
-        #: The words that declined the slide.
-        self.declined: dict[str, str] = {}
+        self.declined: dict[str, Refusal] = {}
         #: The `requires` words and the `unless` words that appear.
         self.satisfied: dict[str, str] = {}
         self.barred: dict[str, str] = {}
 
     def words(self, start: int, end: int) -> str:
-        return " ".join(fold(self.text[start : min(end, start + _QUOTED_LENGTH)]).split())
+        """A piece of the text, fit to be shown on one line."""
+        words = self.text[start : min(end, start + _QUOTED_LENGTH)]
+        if words.isascii() and words.isprintable():
+            return words
+        return " ".join("".join(c if c.isprintable() else " " for c in fold(words)).split())
 
 
 class TriggerIndex:
     """The triggers and rule words of a catalogue, ready to search for."""
 
     def __init__(self, catalogue: Catalogue, negation_aware: bool) -> None:
-        terms: dict[Phrase, _Term] = defaultdict(_Term)
-        for role in ("triggers", "requires", "unless"):
-            for slide_id, phrases in getattr(catalogue, role).items():
-                for phrase in dict.fromkeys(phrases):
-                    getattr(terms[phrase], role).append(slide_id)
-        for phrase, term in terms.items():
-            term.weight = phrase.text.count(" ") + 1
-        cues = CUES if negation_aware else ()
+        cues = CUES if negation_aware else {}
         self._cues = len(cues)
-        self._terms = list(terms.values())
+        numbers: dict[Phrase, int] = {}
+
+        def users(table: dict[str, list[Phrase]]) -> dict[int, list[str]]:
+            """The slides that use each phrase, by the phrase's number."""
+            slides = defaultdict(list)
+            for slide_id, phrases in table.items():
+                for phrase in dict.fromkeys(phrases):
+                    slides[numbers.setdefault(phrase, len(cues) + len(numbers))].append(slide_id)
+            return dict(slides)
+
+        self._triggers = users(catalogue.triggers)
+        self._requires = users(catalogue.requires)
+        self._unless = users(catalogue.unless)
+        self._weights = [0] * len(cues) + [phrase.text.count(" ") + 1 for phrase in numbers]
         place = {slide_id: index for index, slide_id in enumerate(catalogue.triggers)}
-        self.matcher = Matcher(
-            [([cue], False, []) for cue in cues]
-            + [
-                (spellings(phrase), phrase.is_prefix, [place[slide_id] for slide_id in term.triggers])
-                for phrase, term in terms.items()
-            ],
-            list(place),
-            len(cues),
-            REACH,
-        )
+        terms: list[tuple[list[str], bool, list[int]]] = [([cue], False, []) for cue in cues]
+        for phrase, number in numbers.items():
+            labels = [place[slide_id] for slide_id in self._triggers.get(number, ())]
+            terms.append((spellings(phrase), phrase.is_prefix, labels))
+        self.matcher = Matcher(terms, list(place), list(cues.values()))
 
     def read(self, message: str) -> Reading:
         text, hits = self.matcher.hits(message)
         reading = Reading(text)
-        # Only the first hit of a term counts, so the work is the hits plus the slides, not their product.
-        first: dict[int, tuple[int, int]] = {}
-        for start, end, index in hits:
-            if index >= self._cues:
-                if index not in first:
-                    first[index] = start, end
-            elif refusal := refusal_at(text, start, end, index):
-                reading.refusals.append(refusal)
         fired = reading.fired
-        for index, span in first.items():
-            term, words = self._terms[index - self._cues], reading.words(*span)
-            for slide_id in term.triggers:
-                weight, first_words = fired.get(slide_id) or (0, words)
-                fired[slide_id] = weight + term.weight, first_words
-            for slide_id in term.requires:
-                reading.satisfied.setdefault(slide_id, words)
-            for slide_id in term.unless:
-                reading.barred.setdefault(slide_id, words)
+        # Only the first hit of a phrase counts, so the work is the hits plus the slides, not their product.
+        seen = set()
+        for start, end, number in hits:
+            if number < self._cues:
+                if refusal := refusal_at(text, start, end, number):
+                    reading.refusals.append(refusal)
+            elif number not in seen:
+                seen.add(number)
+                words = reading.words(start, end)
+                for slide_id in self._triggers.get(number, ()):
+                    weight, first_words = fired.get(slide_id) or (0, words)
+                    fired[slide_id] = weight + self._weights[number], first_words
+                for slide_id in self._requires.get(number, ()):
+                    reading.satisfied.setdefault(slide_id, words)
+                for slide_id in self._unless.get(number, ()):
+                    reading.barred.setdefault(slide_id, words)
         if reading.refusals and fired:
-            self._decline(reading, hits)
+            reading.declined = self._declined(hits, reading.refusals)
+            for slide_id in reading.declined:
+                del fired[slide_id]
         return reading
 
-    def _decline(self, reading: Reading, hits: list[tuple[int, int, int]]) -> None:
-        """Withdraw the slides that are the topic of a refusal, unless another clause asks for them.
+    def settle(self, ids: list[str], text: str, hits: list[_Hit], doubtful: list[str]) -> list[str]:
+        """The matcher's labels, less those among its doubts that are indeed declined."""
+        refusals = [refusal for hit in hits if hit[2] < self._cues and (refusal := refusal_at(text, *hit))]
+        if refusals and (declined := self._declined(hits, refusals).keys() & doubtful):
+            return [slide_id for slide_id in ids if slide_id not in declined]
+        return ids
 
-        The rest of the refusal's clause neither declines nor asks: "don't search the web" must not
+    def _declined(self, hits: list[_Hit], refusals: list[Refusal]) -> dict[str, Refusal]:
+        """The slides that are the topic of a refusal, and that no other clause asks for.
+
+        The rest of a refusal's clause neither declines nor asks: "don't search the web" must not
         run a tool by its second trigger.
         """
-        ahead = sorted(reading.refusals, key=lambda refusal: refusal.topic_start, reverse=True)
+        ahead = sorted(refusals, reverse=True)
         around: list[Refusal] = []
         refused: dict[int, Refusal] = {}
         asked: set[int] = set()
-        for start, _, index in hits:
-            if index < self._cues:
+        for start, _, number in hits:
+            if number not in self._triggers:
                 continue
             while ahead and ahead[-1].topic_start <= start:
                 around.append(ahead.pop())
-            around = [refusal for refusal in around if start < refusal.clause_end]
+            if around:
+                around = [refusal for refusal in around if start < refusal.clause_end]
             if not around:
-                asked.add(index)
+                asked.add(number)
             for refusal in around:
                 if start < refusal.topic_end:
-                    refused.setdefault(index, refusal)
-        wanted = {slide_id for index in asked for slide_id in self._terms[index - self._cues].triggers}
-        for index, refusal in refused.items():
-            words = reading.words(refusal.start, refusal.clause_end)
-            for slide_id in self._terms[index - self._cues].triggers:
-                if slide_id not in wanted and reading.fired.pop(slide_id, None):
-                    reading.declined[slide_id] = words
+                    refused.setdefault(number, refusal)
+        if not refused:
+            return {}
+        wanted = {slide_id for number in asked for slide_id in self._triggers[number]}
+        return {
+            slide_id: refusal
+            for number, refusal in refused.items()
+            for slide_id in self._triggers[number]
+            if slide_id not in wanted
+        }
