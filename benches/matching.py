@@ -26,6 +26,7 @@ from .harness import duration, print_table, race
 
 SIZES = (10, 1_000, 100_000)
 TRIGGERS_A_SLIDE = 10
+APOSTROPHE = re.compile(r"'|\b(?:can|won|ain|(?:do|did|does|is|was|are|were|have|has|had|[cw]ould|should)n)$")
 OTHER_SCRIPTS = ("zh", "ja", "ar", "kk")
 
 
@@ -47,7 +48,12 @@ def pastes(lines):
 
 def load_messages(data):
     dialogues = read_lines(data / "sgd/dialogues.jsonl") + read_lines(data / "star/dialogues.jsonl")
-    turns = [turn["text"] for dialogue in dialogues for turn in dialogue["turns"] if turn["role"] == "user"]
+    turns = [
+        " ".join(turn["text"].split())
+        for dialogue in dialogues
+        for turn in dialogue["turns"]
+        if turn["role"] == "user"
+    ]
     plain = [text for text in dict.fromkeys(turns) if text.isascii()]
     curly = [text.replace("'", "’") for text in plain]
     other = [
@@ -79,9 +85,11 @@ def load_triggers(data):
     ]
     words, phrases = set(), set()
     for sentence in sentences:
-        row = re.findall(r"[a-z]+|[а-яәғқңөұүһі]+", sentence.lower())
+        row = re.findall(r"[a-z']+|[а-яәғқңөұүһі]+", sentence.lower())
         words.update(word for word in row if len(word) > 3)
         phrases.update(" ".join(row[i : i + n]) for n in (2, 3) for i in range(len(row) - n + 1))
+    # The peer cannot take one apostrophe for another, and finds "can" in "can't".
+    words, phrases = ({text for text in texts if not APOSTROPHE.search(text)} for texts in (words, phrases))
     shuffle = random.Random(0).sample
     words, phrases = shuffle(sorted(words), len(words)), shuffle(sorted(phrases), len(phrases))
     return [text for pair in zip(words, phrases, strict=False) for text in pair] + phrases[len(words) :]
@@ -129,6 +137,14 @@ def timed(contenders, texts):
     return {name: times[name] - times["loop"] for name in contenders}
 
 
+def check(ours, peer, texts, spaced):
+    """Where words have no spaces between them, the peer's edge filter misses some."""
+    for text in texts:
+        found, expected = set(ours(text)), peer(text)
+        if not (found == expected if spaced else found >= expected):
+            raise SystemExit(f"the two disagree on {found ^ expected} in {text!r}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
@@ -149,14 +165,17 @@ def main():
             seconds.append(time.perf_counter() - started)
         builds.append([f"{size:,}", *map(duration, seconds)])
         for kind, texts in messages.items():
-            # Cyrrus also matches across runs of spaces, and not the "can" of "can't": those texts are left out.
-            agreed = [text for text in texts if set(contenders["same job"](text)) == contenders["peer"](text)]
+            check(contenders["same job"], contenders["peer"], texts, spaced="scripts" not in kind)
             times = timed(contenders, texts)
             best = min(times["peer"], times["peer DFA"])
-            cells = [f"{duration(times[name])} ({best / times[name]:.1f}x)" for name in ("same job", "defaults")]
-            rows.append([f"{size:,}", kind, duration(best), *cells, f"{len(agreed)}/{len(texts)}"])
+            cells = [
+                f"{duration(times[name])} ({best / times[name]:.1f}x)" for name in ("same job", "defaults")
+            ]
+            rows.append([f"{size:,}", kind, duration(best), *cells])
     print_table(["Triggers", "Message", "ahocorasick-rs", "cyrrus, same job", "cyrrus, defaults"], rows)
-    print_table(["Triggers to build", "ahocorasick-rs", "Its DFA", "cyrrus, same job", "cyrrus, defaults"], builds)
+    print_table(
+        ["Triggers to build", "ahocorasick-rs", "Its DFA", "cyrrus, same job", "cyrrus, defaults"], builds
+    )
 
 
 if __name__ == "__main__":

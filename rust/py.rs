@@ -120,12 +120,19 @@ impl Matcher {
         with_folded(
             text,
             |folded| self.matcher.labels(folded),
-|folded, (labels, doubts)| {
-    let names = |labels: &[u32]| PyList::new(py, labels.iter().map(|&label| &self.labels[label as usize]));
-    let Some(doubts) = doubts else { return Ok((names(&labels)?, None)) };
-    let (folded, hits) = export(py, folded, &doubts.hits)?;
-    Ok((names(&labels)?, Some((folded, hits, names(&doubts.labels)?))))
-},
+            |folded, (labels, doubts)| {
+                let names = |labels: &[u32]| {
+                    PyList::new(py, labels.iter().map(|&label| &self.labels[label as usize]))
+                };
+                let Some(doubts) = doubts else {
+                    return Ok((names(&labels)?, None));
+                };
+                let (folded, hits) = export(py, folded, &doubts.hits)?;
+                Ok((
+                    names(&labels)?,
+                    Some((folded, hits, names(&doubts.labels)?)),
+                ))
+            },
         )
     }
 }

@@ -1,8 +1,11 @@
 //! Folded text, cut into units: a word, a run of white space, or one other character with its marks.
 
+use std::str::Chars;
+
+use wide::bytemuck::{bytes_of, cast};
 use wide::i8x32;
 
-use super::alphabet::{Alphabet, Kind, Letter};
+use super::alphabet::{Alphabet, Letter, Shape};
 use super::prefilter::{hash, ones};
 
 const LANES: usize = 32;
@@ -59,23 +62,28 @@ impl Folded {
         self.accents.clear();
         (self.len, self.in_word, self.in_space) = (0, false, true);
         self.reserve(text.len());
-        let mut rest = text.chars();
-        while let Some(first) = rest.as_str().as_bytes().first() {
-            if first.is_ascii() {
-                self.push_accents();
-                let taken = self.push_ascii(rest.as_str().as_bytes());
-                rest = rest.as_str()[taken..].chars();
+        let mut rest = &text[self.push_ascii(text.as_bytes())..];
+        while let Some(character) = rest.chars().next() {
+            let mut characters = rest.chars();
+            if alphabet.simple(character).is_none() {
+                // Another thread may have just taught it as a simple one. The caller then tries again.
+                let letters = alphabet.complex(characters.next()?)?;
+                self.reserve(4 * (self.accents.len() + letters.len()) + rest.len());
+                letters.iter().for_each(|&letter| self.push(letter));
+                rest = characters.as_str();
                 continue;
             }
-            let letters = alphabet.letters(rest.next()?)?;
-            self.reserve(4 * (self.accents.len() + letters.len()) + rest.as_str().len());
-            for &letter in letters {
-                if letter.combining_class == 0 {
-                    self.push_accents();
-                    self.push(letter);
-                } else {
-                    self.accents.push(letter);
-                }
+            self.push_accents();
+            if rest
+                .as_bytes()
+                .first_chunk::<8>()
+                .is_some_and(|bytes| bytes.is_ascii())
+            {
+                rest = &rest[self.push_ascii(rest.as_bytes())..];
+            } else {
+                self.reserve(LANES + rest.len());
+                self.push_simple(&mut characters, alphabet);
+                rest = characters.as_str();
             }
         }
         self.push_accents();
@@ -95,7 +103,10 @@ impl Folded {
             self.heads.extend(ones(pair[0].heads).map(|bit| {
                 let edges = edges >> bit | following << (BLOCK - 1 - bit);
                 let unit = u64::from_le_bytes(*bytes[bit..].first_chunk().expect("eight bytes"));
-                Head { start: base + bit, hash: hash(unit & UNIT_MASKS[edges as usize % 128]) }
+                Head {
+                    start: base + bit,
+                    hash: hash(unit & UNIT_MASKS[edges as usize % 128]),
+                }
             }));
         }
     }
@@ -130,46 +141,83 @@ impl Folded {
 
     #[inline(always)]
     fn push_vector(&mut self, chunk: &[u8; LANES]) -> usize {
-        let bytes = i8x32::new(chunk.map(|byte| byte as i8));
+        let bytes = cast::<_, i8x32>(*chunk);
         let count = bytes.to_bitmask().trailing_zeros();
         if count == 0 {
             return 0;
         }
         let lower = bytes | (within(bytes, b'A', b'Z') & i8x32::splat(0x20));
-        let words = (within(lower, b'a', b'z') | within(lower, b'0', b'9')).to_bitmask();
-        let spaces = lower.simd_lt(i8x32::splat(0x21)).to_bitmask();
-        let inside = words & (words << 1 | u32::from(self.in_word))
-            | spaces & (spaces << 1 | u32::from(self.in_space));
-        let edges = !inside & u32::MAX >> (u32::BITS - count);
-        self.in_word = words >> (count - 1) & 1 == 1;
-        self.in_space = spaces >> (count - 1) & 1 == 1;
-
-        self.bytes[self.len..][..LANES].copy_from_slice(&lower.to_array().map(|byte| byte as u8));
-        let (index, shift) = (self.len / BLOCK, self.len % BLOCK);
-        let (edges, heads) = (u64::from(edges), u64::from(edges & !spaces));
-        self.blocks[index].edges |= edges << shift;
-        self.blocks[index].heads |= heads << shift;
-        self.blocks[index + 1] = Block {
-            edges: edges >> 1 >> (BLOCK - 1 - shift),
-            heads: heads >> 1 >> (BLOCK - 1 - shift),
+        let words = within(lower, b'a', b'z') | within(lower, b'0', b'9');
+        let spaces = lower.simd_lt(i8x32::splat(0x21));
+        self.bytes[self.len..][..LANES].copy_from_slice(bytes_of(&lower));
+        let shape = Shape {
+            words: words.to_bitmask(),
+            spaces: spaces.to_bitmask(),
+            singles: (!(words | spaces)).to_bitmask(),
         };
-        self.len += count as usize;
+        self.advance(shape, count as usize);
         count as usize
+    }
+
+    /// Takes up to a vector's worth of characters that fold to one letter each. The first one must.
+    #[inline]
+    fn push_simple(&mut self, characters: &mut Chars<'_>, alphabet: &Alphabet) {
+        let bytes = &mut self.bytes[self.len..][..LANES];
+        let (mut shape, mut count) = (Shape::default(), 0);
+        let mut ahead = characters.clone();
+        while count <= LANES - 4
+            && let Some(letter) = ahead
+                .next()
+                .and_then(|character| alphabet.simple(character))
+        {
+            bytes[count..][..4].copy_from_slice(&letter.utf8());
+            shape.words |= letter.shape().words << count;
+            shape.spaces |= letter.shape().spaces << count;
+            shape.singles |= letter.shape().singles << count;
+            count += letter.len();
+            *characters = ahead.clone();
+        }
+        self.advance(shape, count);
     }
 
     #[inline(always)]
     fn push(&mut self, letter: Letter) {
-        let is_mark = letter.kind == Kind::Mark;
-        let is_space = letter.kind == Kind::Space;
-        let in_word = (letter.kind == Kind::Word) | (is_mark & self.in_word);
-        let inside =
-            (in_word & self.in_word) | (is_space & self.in_space) | (is_mark & !self.in_space);
-        let block = &mut self.blocks[self.len / BLOCK];
-        block.edges |= u64::from(!inside) << (self.len % BLOCK);
-        block.heads |= u64::from(!inside & !is_space) << (self.len % BLOCK);
-        self.bytes[self.len..][..4].copy_from_slice(&letter.utf8);
-        self.len += usize::from(letter.len);
-        (self.in_word, self.in_space) = (in_word, is_space);
+        if letter.combining_class() == 0 {
+            self.push_accents();
+            self.write(letter);
+        } else {
+            self.accents.push(letter);
+        }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, letter: Letter) {
+        let mut shape = letter.shape();
+        if letter.is_mark() {
+            shape.words = if self.in_word { u32::MAX } else { 0 };
+            shape.singles = u32::from(self.in_space);
+        }
+        self.bytes[self.len..][..4].copy_from_slice(&letter.utf8());
+        self.advance(shape, letter.len());
+    }
+
+    /// Takes `count` bytes, one to 32, that were written after the end of the text, and notes their edges.
+    #[inline(always)]
+    fn advance(&mut self, shape: Shape, count: usize) {
+        let starts = |run: u32, goes_on: bool| u64::from(run & !(run << 1 | u32::from(goes_on)));
+        let taken = (1 << count) - 1;
+        let heads = (starts(shape.words, self.in_word) | u64::from(shape.singles)) & taken;
+        let edges = heads | starts(shape.spaces, self.in_space) & taken;
+        self.in_word = shape.words >> (count - 1) & 1 == 1;
+        self.in_space = shape.spaces >> (count - 1) & 1 == 1;
+
+        let (index, shift) = (self.len / BLOCK, self.len % BLOCK);
+        let blocks = &mut self.blocks[index..][..2];
+        blocks[0].edges |= edges << shift;
+        blocks[0].heads |= heads << shift;
+        blocks[1].edges = edges >> 1 >> (BLOCK - 1 - shift);
+        blocks[1].heads = heads >> 1 >> (BLOCK - 1 - shift);
+        self.len += count;
     }
 
     #[inline(always)]
@@ -180,11 +228,11 @@ impl Folded {
     }
 
     fn sort_and_push_accents(&mut self) {
-        self.accents.sort_by_key(|accent| accent.combining_class);
+        self.accents.sort_by_key(|accent| accent.combining_class());
         // A decomposed İ leaves a dot on the i that has one already.
-        let dotted = self.accents[0].utf8 == DOT_ABOVE && self.bytes().ends_with(b"i");
+        let dotted = self.accents[0].utf8() == DOT_ABOVE && self.bytes().ends_with(b"i");
         for index in usize::from(dotted)..self.accents.len() {
-            self.push(self.accents[index]);
+            self.write(self.accents[index]);
         }
         self.accents.clear();
     }

@@ -75,21 +75,39 @@ impl Matcher {
             let (first_label, label_count) = (labels.len() as u32, entry.labels.len() as u32);
             labels.extend(entry.labels);
             for spelling in &entry.spellings {
-                let spelling = buffer.fill(spelling, alphabet).ok_or("a character is unknown")?;
+                let spelling = buffer
+                    .fill(spelling, alphabet)
+                    .ok_or("a character is unknown")?;
                 if spelling.bytes().first().is_none_or(|&byte| byte <= b' ') {
                     return Err("a spelling must start with a visible character".into());
                 }
                 let units = builder.add(spelling, entry.is_prefix);
-                patterns.push(Pattern { term, units, first_label, label_count });
+                patterns.push(Pattern {
+                    term,
+                    units,
+                    first_label,
+                    label_count,
+                });
             }
         }
         let searcher = builder.build().map_err(|error| error.to_string())?;
-        Ok(Self { searcher, patterns, labels, cues })
+        Ok(Self {
+            searcher,
+            patterns,
+            labels,
+            cues,
+        })
     }
 
     /// Every hit, in order.
     pub fn hits(&self, text: &Folded) -> Vec<Hit> {
-        tidy(self.find(text).iter().map(|found| locate(text, found)).collect(), text)
+        tidy(
+            self.find(text)
+                .iter()
+                .map(|found| locate(text, found))
+                .collect(),
+            text,
+        )
     }
 
     /// The ascending labels of the terms that occur.
@@ -103,7 +121,13 @@ impl Matcher {
 
         // The zones' starts ascend, and so do these running maxima of their ends.
         let mut furthest = 0;
-        let ends: Vec<usize> = cues.iter().map(|(zone, _)| { furthest = zone.end.max(furthest); furthest }).collect();
+        let ends: Vec<usize> = cues
+            .iter()
+            .map(|(zone, _)| {
+                furthest = zone.end.max(furthest);
+                furthest
+            })
+            .collect();
         let mut hits = Vec::new();
         let near: Vec<Found> = found
             .extract_if(.., |found| {
@@ -125,14 +149,27 @@ impl Matcher {
 
         hits.sort();
         let before = |offset| hits.partition_point(|hit| hit.start < offset);
-        let reaching = cues.iter().filter(|(zone, _)| before(zone.start) < before(zone.end));
-        let hits = reaching.map(|&(_, cue)| cue).chain(hits.iter().copied()).collect();
-        (labels, Some(Doubts { hits: tidy(hits, text), labels: doubtful }))
+        let reaching = cues
+            .iter()
+            .filter(|(zone, _)| before(zone.start) < before(zone.end));
+        let hits = reaching
+            .map(|&(_, cue)| cue)
+            .chain(hits.iter().copied())
+            .collect();
+        (
+            labels,
+            Some(Doubts {
+                hits: tidy(hits, text),
+                labels: doubtful,
+            }),
+        )
     }
 
     fn find(&self, text: &Folded) -> Vec<Found> {
         let mut found = Vec::new();
-        self.searcher.search(text, |pattern, end| found.push((self.patterns[pattern], end)));
+        self.searcher.search(text, |pattern, end| {
+            found.push((self.patterns[pattern], end))
+        });
         found
     }
 
@@ -176,7 +213,11 @@ impl Matcher {
 
 fn locate(text: &Folded, &(pattern, end): &Found) -> Hit {
     let start = (0..pattern.units).fold(end, |edge, _| text.unit_before(edge));
-    Hit { start, end, term: pattern.term }
+    Hit {
+        start,
+        end,
+        term: pattern.term,
+    }
 }
 
 fn starts_character(byte: u8) -> bool {
@@ -184,9 +225,15 @@ fn starts_character(byte: u8) -> bool {
 }
 
 fn zone(text: &[u8], cue: Hit, (before, after): Reach) -> Range<usize> {
-    let back = (0..cue.start).rev().filter(|&at| starts_character(text[at]));
-    let mut ahead = (cue.end..text.len()).filter(|&at| starts_character(text[at])).enumerate();
-    let end = ahead.find(|&(count, at)| count == after || matches!(text[at..], [b'.' | b'!' | b'?', b' ', ..]));
+    let back = (0..cue.start)
+        .rev()
+        .filter(|&at| starts_character(text[at]));
+    let mut ahead = (cue.end..text.len())
+        .filter(|&at| starts_character(text[at]))
+        .enumerate();
+    let end = ahead.find(|&(count, at)| {
+        count == after || matches!(text[at..], [b'.' | b'!' | b'?', b' ', ..])
+    });
     back.take(before).last().unwrap_or(cue.start)..end.map_or(text.len(), |(_, at)| at)
 }
 

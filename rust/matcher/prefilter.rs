@@ -28,8 +28,13 @@ struct Bloom {
 
 impl Bloom {
     fn new(hashes: &[u64]) -> Self {
-        let bits = (128 * hashes.len()).next_power_of_two().clamp(1 << 14, 1 << 23);
-        let mut bloom = Self { words: vec![0; bits / 64], shift: 64 - bits.ilog2() };
+        let bits = (128 * hashes.len())
+            .next_power_of_two()
+            .clamp(1 << 14, 1 << 23);
+        let mut bloom = Self {
+            words: vec![0; bits / 64],
+            shift: 64 - bits.ilog2(),
+        };
         for hash in hashes {
             let bit = (hash >> bloom.shift) as usize;
             bloom.words[bit / 64] |= 1 << (bit % 64);
@@ -59,9 +64,14 @@ impl Builder {
         match heads[..whole.min(DEPTH)].split_first() {
             Some((first, rest)) => {
                 self.firsts.push(first.hash);
-                self.chains.push(rest.iter().fold(first.hash, |chain, &head| extend(chain, head)));
+                self.chains.push(
+                    rest.iter()
+                        .fold(first.hash, |chain, &head| extend(chain, head)),
+                );
             }
-            None => self.stems.push((spelling.eight_bytes(0), spelling.unit(0).1.min(8))),
+            None => self
+                .stems
+                .push((spelling.eight_bytes(0), spelling.unit(0).1.min(8))),
         }
     }
 
@@ -69,10 +79,18 @@ impl Builder {
         self.firsts.sort_unstable();
         self.firsts.dedup();
         let stems = self.stems.iter().map(|&(_, len)| len).min().map(|len| {
-            let hashes: Vec<u64> = self.stems.iter().map(|&(bytes, _)| stem_hash(bytes, len)).collect();
+            let hashes: Vec<u64> = self
+                .stems
+                .iter()
+                .map(|&(bytes, _)| stem_hash(bytes, len))
+                .collect();
             (Bloom::new(&hashes), len)
         });
-        Prefilter { firsts: Bloom::new(&self.firsts), chains: Bloom::new(&self.chains), stems }
+        Prefilter {
+            firsts: Bloom::new(&self.firsts),
+            chains: Bloom::new(&self.chains),
+            stems,
+        }
     }
 }
 
@@ -100,7 +118,9 @@ impl Prefilter {
                 candidates |= u64::from(found) << bit;
             }
             if let Some((stems, len)) = &self.stems {
-                candidates |= mask(heads, |head| stems.contains(stem_hash(text.eight_bytes(head.start), *len)));
+                candidates |= mask(heads, |head| {
+                    stems.contains(stem_hash(text.eight_bytes(head.start), *len))
+                });
             }
             ones(candidates).for_each(|bit| visit(heads[bit].start));
         }
@@ -110,7 +130,10 @@ impl Prefilter {
 /// One bit for each of up to 64 heads, the first lowest.
 #[inline(always)]
 fn mask(heads: &[Head], test: impl Fn(&Head) -> bool) -> u64 {
-    heads.iter().rev().fold(0, |mask, head| mask << 1 | u64::from(test(head)))
+    heads
+        .iter()
+        .rev()
+        .fold(0, |mask, head| mask << 1 | u64::from(test(head)))
 }
 
 /// The places of the bits that are set, lowest first.

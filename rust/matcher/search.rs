@@ -4,7 +4,6 @@
 //! hold the same byte. It therefore reports only whole words, and is idle between candidates.
 
 use aho_corasick::automaton::{Automaton, StateID};
-use aho_corasick::dfa::DFA;
 use aho_corasick::nfa::contiguous::NFA;
 use aho_corasick::{Anchored, BuildError};
 
@@ -12,8 +11,6 @@ use super::folded::Folded;
 use super::prefilter::{self, Prefilter};
 
 const EDGE: u8 = 0xFF;
-/// Beyond this many bytes of patterns a DFA outgrows the cache, and takes long to build.
-const DFA_BYTES: usize = 100_000;
 
 /// Collects patterns. They are numbered from zero in the order of `add`.
 #[derive(Default)]
@@ -46,93 +43,78 @@ impl Builder {
         let patterns = starts
             .zip(&self.ends)
             .map(|(&start, &end)| &self.bytes[start..end]);
-        let engine = if self.bytes.len() <= DFA_BYTES {
-            Engine::Small(DFA::builder().prefilter(false).build(patterns)?)
-        } else {
-            Engine::Large(
-                NFA::builder()
-                    .prefilter(false)
-                    .dense_depth(4)
-                    .build(patterns)?,
-            )
-        };
+        // Behind the prefilter a DFA is no faster: it is many times the size, and so it misses the cache.
+        let automaton = NFA::builder()
+            .prefilter(false)
+            .dense_depth(4)
+            .build(patterns)?;
+        let root = automaton
+            .start_state(Anchored::No)
+            .expect("an NFA has both kinds of start");
+        let idle = automaton.next_state(Anchored::No, root, EDGE);
         Ok(Searcher {
-            engine,
+            automaton,
+            root,
+            idle,
             prefilter: self.prefilter.build(),
         })
     }
 }
 
-enum Engine {
-    Small(DFA),
-    Large(NFA),
-}
-
 pub(super) struct Searcher {
-    engine: Engine,
+    automaton: NFA,
+    /// No pattern is under way, inside a unit or at an edge.
+    root: StateID,
+    idle: StateID,
     prefilter: Prefilter,
 }
 
 impl Searcher {
-    /// Every occurrence of every pattern, overlaps included: its number and the end of its last unit.
-    pub fn search(&self, text: &Folded, report: impl FnMut(usize, usize)) {
-        match &self.engine {
-            Engine::Small(dfa) => self.search_with(dfa, text, report),
-            Engine::Large(nfa) => self.search_with(nfa, text, report),
-        }
-    }
-
-    fn search_with(
-        &self,
-        automaton: &impl Automaton,
-        text: &Folded,
-        mut report: impl FnMut(usize, usize),
-    ) {
-        let root = automaton
-            .start_state(Anchored::No)
-            .expect("the automaton is unanchored");
+    /// Reports every occurrence of every pattern, overlaps included: its number and the end of its last unit.
+    pub fn search(&self, text: &Folded, mut report: impl FnMut(usize, usize)) {
         let mut read_to = 0;
         self.prefilter.for_each_candidate(text, |start| {
             if start >= read_to {
-                read_to = run(automaton, root, text, start, &mut report);
+                read_to = self.run(text, start, &mut |state, end| {
+                    // "can't" does not hold the word "can".
+                    if !text.bytes()[end - 1..].starts_with(b"n't") {
+                        for index in 0..self.automaton.match_len(state) {
+                            report(self.automaton.match_pattern(state, index).as_usize(), end);
+                        }
+                    }
+                });
             }
         });
     }
-}
 
-/// Feeds the automaton from `start` until no pattern is under way, and returns where that was.
-#[inline(never)]
-fn run(
-    automaton: &impl Automaton,
-    root: StateID,
-    text: &Folded,
-    mut start: usize,
-    report: &mut impl FnMut(usize, usize),
-) -> usize {
-    let idle = automaton.next_state(Anchored::No, root, EDGE);
-    let mut step = |state, byte, end: usize| {
-        let state = automaton.next_state(Anchored::No, state, byte);
-        // "can't" does not hold the word "can".
-        if automaton.is_match(state) && !text.bytes()[end - 1..].starts_with(b"n't") {
-            for index in 0..automaton.match_len(state) {
-                report(automaton.match_pattern(state, index).as_usize(), end);
+    /// Feeds the automaton from `start` until no pattern is under way, and returns where that was.
+    #[inline(never)]
+    fn run(
+        &self,
+        text: &Folded,
+        mut start: usize,
+        matched: &mut impl FnMut(StateID, usize),
+    ) -> usize {
+        let automaton = &self.automaton;
+        let mut state = self.idle;
+        loop {
+            let (unit, end) = text.unit(start);
+            for &byte in unit {
+                state = automaton.next_state(Anchored::No, state, byte);
+                if automaton.is_match(state) {
+                    matched(state, end);
+                } else if state == self.root {
+                    return end;
+                }
             }
-        }
-        state
-    };
-    let mut state = idle;
-    loop {
-        let (unit, end) = text.unit(start);
-        for &byte in unit {
-            state = step(state, byte, end);
-            if state == root {
+            state = automaton.next_state(Anchored::No, state, EDGE);
+            if automaton.is_match(state) {
+                matched(state, end);
+            }
+            if state == self.idle || end == text.bytes().len() {
                 return end;
             }
+            start = end;
         }
-        state = step(state, EDGE, end);
-        if state == idle || end == text.bytes().len() {
-            return end;
-        }
-        start = end;
     }
 }

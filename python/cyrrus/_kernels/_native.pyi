@@ -28,7 +28,9 @@ class Matcher:
     def hits(self, text: str, /) -> tuple[str, list[tuple[int, int, int]]]:
         """The folded text, and every hit in order."""
 
-    def labels(self, text: str, /) -> tuple[list[str], tuple[str, list[tuple[int, int, int]], list[str]] | None]:
+    def labels(
+        self, text: str, /
+    ) -> tuple[list[str], tuple[str, list[tuple[int, int, int]], list[str]] | None]:
         """The labels of the terms that occur, and doubts if some label has hits only in a cue's reach.
 
         Doubts are the folded text, the labelled hits in reach together with their cues, and those labels.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -33,11 +34,18 @@ class _Table(dict[Any, Any]):
 
     repeated: object = None
 
-    def __init__(self, pairs: Iterable[tuple[Any, Any]]) -> None:
+    def __init__(self, pairs: Iterable[tuple[Any, Any]] = ()) -> None:
         for key, value in pairs:
             if key in self and not str(key).startswith("_"):
                 self.repeated = key
             self[key] = value
+
+
+class _Decimal(float):
+    """A number that remembers its spelling, because the trigger 3.10 is not 3.1."""
+
+    def __init__(self, written: str) -> None:
+        self.written = written
 
 
 def _slides(document: object) -> dict[str, Any]:
@@ -45,28 +53,27 @@ def _slides(document: object) -> dict[str, Any]:
         raise ConfigError("the file must hold a mapping from ids to slides")
     if (slide_id := getattr(document, "repeated", None)) is not None:
         raise ConfigError(f"slide {slide_id!r} is a duplicate: the id is used twice")
-    for slide_id, fields in document.items():
-        if (name := getattr(fields, "repeated", None)) is not None:
-            raise ConfigError(f"slide {slide_id!r}: {name!r} is a duplicate: the field is given twice")
-    return {slide_id: _tidy(fields) for slide_id, fields in _plain(document).items()}
+    return {slide_id: _slide(slide_id, fields) for slide_id, fields in document.items()}
 
 
-def _plain(value: Any) -> Any:
-    return {key: _plain(item) for key, item in value.items()} if isinstance(value, _Table) else value
+def _slide(slide_id: object, fields: object) -> object:
+    if not isinstance(fields, dict):
+        return fields
+    if (name := getattr(fields, "repeated", None)) is not None:
+        raise ConfigError(f"slide {slide_id!r}: {name!r} is a duplicate: the field is given twice")
+    return {name: _texts(value) if name in LIST_FIELDS else value for name, value in fields.items()}
 
 
-def _tidy(fields: Any) -> Any:
+def _texts(value: object) -> object:
     """Read `triggers = 404` as `triggers = ["404"]`."""
-    if isinstance(fields, dict):
-        for name in LIST_FIELDS:
-            if (value := fields.get(name)) is not None and not isinstance(value, dict):
-                values = value if isinstance(value, list) else [value]
-                fields[name] = [str(item) if type(item) is int else item for item in values]
-    return fields
+    if value is None or isinstance(value, dict):
+        return value
+    items = value if isinstance(value, list) else [value]
+    return [str(item) if type(item) is int else getattr(item, "written", item) for item in items]
 
 
 def _parse_json(text: str) -> object:
-    return json.loads(text, object_pairs_hook=_Table)
+    return json.loads(text, object_pairs_hook=_Table, parse_float=_Decimal)
 
 
 def _parse_toml(text: str) -> object:
@@ -74,7 +81,13 @@ def _parse_toml(text: str) -> object:
         import tomllib
     else:
         import tomli as tomllib
-    return tomllib.loads(text)
+    try:
+        return tomllib.loads(text, parse_float=_Decimal)
+    except tomllib.TOMLDecodeError as error:
+        # The message for a duplicate key does not name the key, but the line does.
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rpartition("\n")[2]
+        raise ConfigError(f"{error}: {line[:80]!r}") from error
 
 
 def _parse_yaml(text: str) -> object:
@@ -82,26 +95,29 @@ def _parse_yaml(text: str) -> object:
         import yaml
 
     class Loader(yaml.SafeLoader):
-        def construct_table(self, node: yaml.MappingNode) -> _Table:
-            own = _Table((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
-            self.flatten_mapping(node)
-            for key, value in node.value:
-                keep_as_written(key)
-                if key.value in LIST_FIELDS and isinstance(value, yaml.SequenceNode):
-                    for item in value.value:
-                        keep_as_written(item)
-                elif key.value in (*LIST_FIELDS, *TEXT_FIELDS) and not value.tag.endswith(":null"):
-                    keep_as_written(value)
-            table = _Table(self.construct_mapping(node, deep=True).items())
-            table.repeated = own.repeated
-            return table
+        pass
 
     def keep_as_written(node: yaml.Node) -> None:
         """To YAML, `no` is false, `010` is eight and `3.10` is 3.1."""
         if isinstance(node, yaml.ScalarNode) and node.value:
             node.tag = Loader.DEFAULT_SCALAR_TAG
 
-    Loader.add_constructor(Loader.DEFAULT_MAPPING_TAG, Loader.construct_table)
+    def construct_table(loader: Loader, node: yaml.MappingNode) -> _Table:
+        # Taken before merging, since a slide may override what it merges in.
+        own = _Table((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
+        loader.flatten_mapping(node)
+        for key, value in node.value:
+            keep_as_written(key)
+            if key.value in LIST_FIELDS and isinstance(value, yaml.SequenceNode):
+                for item in value.value:
+                    keep_as_written(item)
+            elif key.value in (*LIST_FIELDS, *TEXT_FIELDS) and not value.tag.endswith(":null"):
+                keep_as_written(value)
+        table = _Table(loader.construct_mapping(node, deep=True).items())
+        table.repeated = own.repeated
+        return table
+
+    Loader.add_constructor(Loader.DEFAULT_MAPPING_TAG, construct_table)
     try:
         return yaml.load(text, Loader)
     except yaml.YAMLError as error:

@@ -24,7 +24,7 @@ FUNCTION_WORDS = _words("""
 _WORDS_OF_THEIR_OWN = _words("""
     news goods glasses windows means arms customs premises species series lens canvas alias atlas bias chaos
     always perhaps sometimes towards besides thanks regards mars earnings savings shorts jeans odds manners
-    https rails teams pandas ios aws dns sms gps
+    https rails teams pandas ios aws dns sms gps yes bus gas pls
     evening morning nothing something anything everything during ceiling wedding pudding clothing earring
     herring sterling setting meeting building heading listing housing outing inning boring interesting
     amazing stocking dressing sibling darling viking willing wicked naked sacred hundred hatred rugged embed
@@ -52,7 +52,7 @@ _IRREGULAR = {
     )
     for form in forms
 }
-_PLAIN_WORD = re.compile(r"[a-z][-a-z\xe0-\xff]{2,}")
+_PLAIN_WORD = re.compile(r"[a-z][-a-z\xe0-\xff]+")
 # One vowel and one consonant. With one syllable the consonant doubles; with more, stress decides.
 _SHORT_ENDING = re.compile(r"(?:[^aeiou]|qu)[aeiouy][bdfgklmnprstvz]$")
 _SHORT_SYLLABLE = re.compile(r"(?:[^aeiouy]*|s?qu|y)[aeiou][bdfgklmnprstvz]")
@@ -78,7 +78,7 @@ def inflections(word: str) -> list[str]:
 
 def _forms(base: str) -> list[str]:
     if len(base) < 3:
-        return [base]
+        return [base, base + "s"]
     last = base[-1]
     if last == "e":
         stem = base[:-2] + "y" if base[-2] == "i" else base if base[-2] in "eoy" else base[:-1]

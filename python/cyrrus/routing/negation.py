@@ -2,7 +2,7 @@
 
 "I don't want a refund" declines it, and "I didn't get a refund" asks for it. A slide that is
 wrongly withheld costs more than one that is wrongly sent, so only known ways to decline count.
-The matcher finds the cues; the cue's rule then reads the folded text on either side of it.
+The matcher finds the cues; a cue's rules then read the folded text on either side of it.
 """
 
 import re
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .inflection import FUNCTION_WORDS
 
 #: A rule reads this many characters to each side of its cue, so time is linear in the cues.
-REACH = 80
+_REACH = 80
 
 
 class Refusal(NamedTuple):
@@ -26,69 +26,92 @@ class Refusal(NamedTuple):
     clause_end: int
 
 
-def _any(words: str | Iterable[str]) -> str:
-    options = [option.strip() for option in words.split(",")] if isinstance(words, str) else sorted(words)
-    return f"(?:{'|'.join(options)})"
+def _listed(phrases: str) -> list[str]:
+    return [phrase.strip() for phrase in phrases.split(",")]
+
+
+def _any(options: str | Iterable[str]) -> str:
+    return f"(?:{'|'.join(_listed(options) if isinstance(options, str) else sorted(options))})"
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
     """A space in a pattern stands for any number of them."""
-    return re.compile(pattern.replace(" ", "[\t ]+"))
+    return re.compile(pattern.replace(" ", " +"))
 
 
 _STOP = r"\n\r,.;:!?()—–。、"
-_END = rf"(?![^\s{_STOP}])"
-_GAP = r"[^\S\n]*"
+_PIECE = rf"[^\s{_STOP}]"
 _CLAUSE_END = re.compile(rf"[{_STOP}]|\s(?:-|but|and|so|because|just|i)\s|$")
-_SENTENCE = re.compile(r"(?s:.*[\n.;!?。])?\s*")
+_SENTENCE_START = re.compile(r"(?s:.*[\n.;!?。])?\s*")
 
 # What is declined: "[talk about] [a] [full] refund [or a voucher]". Other verbs keep their objects,
 # because "I don't want to lose my data" is about the data.
-_PASSING_VERB = _any("""
+_PASSING_VERB = _any(r"""
     talk about, talking about, hear about, know about, ask about, ask for, think about, worry about,
-    tell me about, bother with, go into, bring up, discuss, mention, mentioning, get(?! \\w+ed\\b), have, use,
-    using, give, giving, send, show, showing, write, writing, include, including, add, offer, suggest,
-    recommend, do, doing, run, running, make, issue, start, open, book, buy, order, request, provide, explain
+    tell me about, bother with, bother, go into, bring up, discuss, mention, mentioning, get(?! \w+ed\b),
+    have, use, using, give, giving, send, show, showing, see, write, writing, include, including, add, offer,
+    suggest, recommend, do, doing, run, running, make, take, issue, start, open, book, buy, order, request,
+    provide, explain
 """)
-_DETERMINER = _any("a, an, the, any, another, more, your, my, our, this, that, these, those, help with")
-_COMPLAINING = _any("know, have, see, understand, get, remember, recall, think, like, forget, recogni[sz]e")
-_OTHER_WORDS = {"give", "send", "tell", "want", "need", "thank", r"\w+n't", r"(?:i|it|that|what)'\w+"}
-_WORD = rf"(?!{_any(FUNCTION_WORDS | _OTHER_WORDS)}{_END})\.?[^-\s{_STOP}][^\s{_STOP}]*{_END}"
+_DETERMINER = _any("""
+    a, an, the, any, another, more, your, my, our, this, that, these, those, help with, anything about,
+    info(?:rmation)? (?:about|on)
+""")
+_NO_TOPIC = _any(
+    {
+        *FUNCTION_WORDS,
+        *_listed(r"give, send, tell, want, need, thank, really, \w+n't, (?:i|it|that|what)'\w+"),
+    }
+)
+_WORD = rf"(?!-|{_NO_TOPIC}(?!{_PIECE}))\.?{_PIECE}+(?!{_PIECE})"
 _THING = rf"(?:{_DETERMINER} ){{0,2}}{_WORD}(?: {_WORD}){{0,2}}"
-_THINGS = rf"{_THING}(?:(?:, {_THING}){{0,3}},? n?or {_THING}){{0,2}}"
+_THINGS = rf"{_THING}(?:(?:,? n?or|,(?=[^.;!?\n]{{0,40}} or )(?! (?:\w+ ){{3}})) {_THING}){{0,4}}"
 _DEED = rf"(?:{_PASSING_VERB} (?:me |us )?{_THINGS}|{_WORD}(?: n?or {_WORD})?)"
+_GERUND = rf"(?:{_PASSING_VERB} )?{_THINGS}"
 
 # What leads up to a cue, from the start of its sentence.
-_CLAUSE = r"(?:.*[,:(—–-]\s*)?"
 _SOFTLY = _any("please, pls, just, ok, okay, so, no, oh, well, actually, now, also, and, but, then, thanks")
-_OPENING = rf"{_CLAUSE}(?:{_SOFTLY} )*"
+_OPENING = rf"(?:.*[,:(—–-]\s*)?(?:{_SOFTLY} ){{0,3}}"
 _ANSWER = _any("""
     answer, explain, tell, give, show, write, reply, respond, describe, summari[sz]e, say, guess, solve, send,
     list, make, do (?:it|this|that), keep, use, try, translate, exchange, replace
 """)
-_COMMAND = rf"{_OPENING}(?:(?:can|could|would|will) you (?:{_SOFTLY} )*)?{_ANSWER}\b"
-_WISH = (
-    r"(?:.*\b)?(?:want|need|(?:'d|would) (?:like|rather)|prefer|meant?|ask(?:ed|ing)|looking for|'s about)\b"
-)
-# Nothing in the rest of the request may turn it into a question, a complaint or a second negation.
-_PLAINLY = r"(?:(?!\b(?:how|why|if|whether|not|never|got|sent|gave|came|arrived|received|was|were)\b|n't).)*"
-_REQUEST = rf"(?:{_COMMAND}|{_WISH}){_PLAINLY}"
-_SPEAKER = (
-    r"(?:i|we|im)(?:'m|'re|'d| am| are| would)? (?:(?:really|just|actually|definitely|also|do|still) )*"
-)
-_SUPPOSING = r"(?!.*(?:\b(?:if|when|why|whether|unless|case|not|never|do|mean)\b|n't)[^,]*\b(?:i|we)\b[^,]*$)"
+_POLITE_OPENING = rf"{_OPENING}(?:(?:(?:can|could|would|will) you|you can|let's) (?:{_SOFTLY} )?)?"
+_WISH = _any("want, need, like, rather, prefer, meant?, ask, asked, asking, looking for, about, please")
+# These turn a request into a question, a complaint or a second negation.
+_PLAINLY = r"(?!.*(?:\b(?:how|why|if|whether|not|never|got|sent|gave|came|arrived|received|was|were)\b|n't))"
+_COMMAND = rf"{_PLAINLY}(?={_POLITE_OPENING}{_ANSWER}\b).*"
+_REQUEST = rf"{_PLAINLY}(?={_POLITE_OPENING}{_ANSWER}\b|.*\b{_WISH}\b).*"
+_ADVERBS = _any("really, just, actually, definitely, honestly, also, do, still")
+_SPEAKER = rf".*\b(?:i|we|im)(?:'m|'re|'d| am| are| would)? (?:{_ADVERBS} ){{0,3}}"
+_HEDGE = r"(?:\b(?:if|when|why|whether|unless|case|not|never|do i|do we)\b|n't)"
+_IN_EARNEST = rf"(?!.*{_HEDGE}(?!.*(?:,|\b(?:but|so|and|because)\b)))"
+_BY_SPEAKER = rf"{_IN_EARNEST}(?:{_SPEAKER}|{_OPENING}(?:do )?)"
+_AS_COMMAND = rf"{_POLITE_OPENING}|{_REQUEST} (?:but|and) (?:{_SOFTLY} )?"
 
-# "I don't want my plan anymore" and "I don't want my order cancelled" are about the plan and the order.
-_NOT_THEIR_OWN = r"(?! (?:my|our|this|these) [^,.;!?]*(?:any ?more|any longer|ed\b| to ))"
-_NOT_ASKED = r"(?![^,.;!\n]*\?|[^.;!\n]*\b(?:right|do i|correct)\?)"
-_POLITELY = rf",? (?:please|pls|thanks|thank you|for me)(?={_GAP}(?:[{_STOP}]|$|just\b))"
-_NEEDED = _any("needed, necessary, required, wanted")
+# What may not follow a cue. "I don't want my plan anymore" and "I don't want the fee to rise" are
+# about the plan and the fee.
+_NOT_ASKED = r"(?![^,.;!\n]*\?|[^.;!?\n]*\b(?:right|do i|correct)\?)"
+_NOT_THEIR_OWN = rf"(?! (?:my|our|this|these) [^{_STOP}]*(?:more\b|longer\b|ed\b))"
+_NOT_A_SUBJECT = rf"(?! (?!to )(?:{_PIECE}+ ){{1,4}}to )"
+_NOT_A_TASK = r"(?! (?:my|our|this|a|next)\b)"
+_COMPLAINING = _any("know, have, see, understand, get, remember, recall, think, like, forget, recogni[sz]e")
+
+_OBJECT = rf"{_NOT_ASKED}{_NOT_THEIR_OWN}{_NOT_A_SUBJECT} (?P<topic>to {_DEED}|{_THINGS})"
+_NO_THANKS = _any(
+    [
+        rf",? (?:please|pls|thanks|thank you|for me)\s*(?:[{_STOP}]|$|just\b)",
+        " (?:is )?(?:needed|necessary|required|wanted)",
+        rf",? (?:just|only) {_ANSWER}\b",
+    ]
+)
+_ARTICLE = _any("una?, el, l[ao]s?, uma?, [ao]s?, une, de, du, des, les?, il, mi, hacer, hablar de")
 
 
 class _Rule:
     """`before` must match the sentence up to the cue, and `after` the text that follows it.
 
-    One of them has the group `topic`. They are compiled on first use, which most programs never reach.
+    One of them has the group `topic`. They are compiled on first use, which most rules never see.
     """
 
     def __init__(self, before: str, after: str) -> None:
@@ -104,80 +127,80 @@ class _Rule:
         return _compile(self._sources[1])
 
     def read(self, text: str, start: int, end: int) -> Refusal | None:
-        limit = end + REACH
-        after = self._after.match(text, end, limit)
-        if not after:
-            return None
-        sentence = _SENTENCE.match(text, max(0, start - REACH), start)
+        after = self._after.match(text, end, end + _REACH)
+        sentence = after and _SENTENCE_START.match(text, max(0, start - _REACH), start)
         before = sentence and self._before.fullmatch(text, sentence.end(), start)
-        if not before:
+        if not (before and after):
             return None
-        topic_start, topic_end = (after if after.lastgroup else before).span("topic")
-        clause = _CLAUSE_END.search(text, max(end, topic_end), limit)
+        topic_start, topic_end = (before if self.looks_back else after).span("topic")
+        clause = _CLAUSE_END.search(text, max(end, topic_end), end + _REACH)
         return Refusal(topic_start, topic_end, min(start, topic_start), clause.start() if clause else end)
 
 
-_OBJECT = rf"{_NOT_THEIR_OWN}{_NOT_ASKED} (?P<topic>to {_DEED}|{_THINGS})"
-_BY_SPEAKER = rf"{_SUPPOSING}(?:{_OPENING}(?:do )?|.*\b{_SPEAKER})"
-_AS_COMMAND = rf"{_OPENING}(?:(?:you can|can you|could you|let's) )?|{_REQUEST} (?:but|and) (?:{_SOFTLY} )*"
-_ARTICLE = _any("una?, el, l[ao]s?, uma?, [ao]s?, une, de, du, des, les?, il, mi, hacer, hablar de")
+def _cues(starts: str, ends: str) -> str:
+    return ", ".join(f"{start} {end}" for start in _listed(starts) for end in _listed(ends))
 
+
+_DO_NOT = "don't, dont, not, don't really, dont really, not really, don't think i, won't"
 _RULES = {
-    """don't want, dont want, not want, don't need, dont need, not need, don't require, not require,
-    don't wish, not wish, don't care about, not care about, won't need, won't be needing, not interested in,
-    not looking for, not looking, not asking for, not asking about, not talking about, not here for,
-    no longer need, no longer interested in""": [_Rule(_BY_SPEAKER, _OBJECT)],
+    _cues(_DO_NOT, "want, need, require, wish, care about, care for, be needing")
+    + ", "
+    + _cues("not, not really", "interested in, looking, looking for, asking for, asking about, talking about")
+    + ", not here for": [_Rule(_BY_SPEAKER, _OBJECT)],
+    "no longer need, no longer interested in": [_Rule(_BY_SPEAKER, _NOT_A_TASK + _OBJECT)],
     "don't wanna, dont wanna, rather not, prefer not to": [_Rule(_BY_SPEAKER, rf" (?P<topic>{_DEED})")],
     "no need, no need for, no need of, no interest in": [
         _Rule(rf"{_OPENING}(?:there's |there is |i have |we have )?", _OBJECT)
     ],
-    "don't, dont, do not": [_Rule(_AS_COMMAND, rf" (?!{_COMPLAINING}\b|want|need|wanna)(?P<topic>{_DEED})")],
-    """skip, omit, leave out, ignore, never mind, nevermind, never mind about, forget about, enough about,
-    stop talking about""": [_Rule(_AS_COMMAND, rf" (?!(?:my|our|this|a|next)\b)(?P<topic>{_THINGS})")],
-    "forget the": [_Rule(_AS_COMMAND, rf" (?P<topic>{_THINGS})")],
-    "without, with no": [
-        _Rule(_COMMAND + _PLAINLY, rf" (?P<topic>(?:{_PASSING_VERB} )?{_THINGS})"),
-        _Rule(_OPENING, rf" (?P<topic>(?:{_PASSING_VERB} )?{_THINGS}),? (?:{_SOFTLY} )*{_ANSWER}\b"),
+    _cues("you don't, you dont, you do not", "need to, have to"): [_Rule(_OPENING, rf" (?P<topic>{_DEED})")],
+    "not about, isn't about": [
+        _Rule(rf"{_OPENING}(?:this|it|that|my question)(?:'s| is)? ", rf"{_NOT_ASKED} (?P<topic>{_THINGS})")
     ],
-    "instead of, rather than, but not, and not, anything but": [_Rule(_REQUEST, rf" (?P<topic>{_THINGS})")],
-    "not needed, not necessary, not required, isn't needed, isn't necessary, isn't required": [
+    "don't, dont, do not": [
+        _Rule(_AS_COMMAND, rf"(?<!\bi\sdon't)(?! (?:{_COMPLAINING}|care|wanna)\b) (?P<topic>{_DEED})")
+    ],
+    """skip, omit, leave out, ignore, avoid, never mind, nevermind, never mind about, forget the, forget about,
+    enough about, stop talking about""": [_Rule(_AS_COMMAND, rf"{_NOT_A_TASK} (?P<topic>{_GERUND})")],
+    "without, with no": [
+        _Rule(_COMMAND, rf" (?P<topic>{_GERUND})"),
+        _Rule(_OPENING, rf" (?P<topic>{_GERUND}),? (?:{_SOFTLY} )?{_ANSWER}\b"),
+    ],
+    "instead of, rather than, but not, and not, anything but": [_Rule(_REQUEST, rf" (?P<topic>{_GERUND})")],
+    _cues("not, isn't, aren't", "needed, necessary, required"): [
         _Rule(rf"{_OPENING}(?P<topic>{_THING}) (?:is |are )?", _NOT_ASKED)
     ],
-    """no quiero, no necesito, não quero, não preciso de, non voglio, ne veux pas, pas besoin, will kein,
-    will keine, will keinen, möchte kein, möchte keine, möchte keinen, brauche kein, brauche keine,
-    brauche keinen, не хочу, не нужен, не нужна, не нужно, не надо""": [
+    _cues("will, möchte, brauche", "kein, keine, keinen")
+    + """, no quiero, no necesito, não quero, não preciso de, non voglio, ne veux pas, pas besoin,
+    не хочу, не нужен, не нужна, не нужно, не надо""": [
         _Rule(
             rf"{_OPENING}(?:(?:yo|eu|io|je|je n'ai|ich|я|мне) )?",
-            rf"{_NOT_ASKED} (?P<topic>(?:{_ARTICLE} ){{0,2}}[^\s{_STOP}]+)",
+            rf"{_NOT_ASKED} (?P<topic>(?:{_ARTICLE} ){{0,2}}{_PIECE}+)",
         )
     ],
     "不要, 不需要, 不用, 不想, 不想要": [
-        _Rule(r"(?:.*[,\s])?(?:我|我们|我們|请|請)?", rf"{_NOT_ASKED}(?![^{_STOP}]*[吗嗎])(?P<topic>\w\w?)")
+        _Rule(r"(?:.*[,\s])?(?:我|我们|我們|请|請)?", rf"{_NOT_ASKED}(?!{_PIECE}*[吗嗎])(?P<topic>\w\w?)")
     ],
 }
-_BY_CUE = {cue.strip(): rules for cues, rules in _RULES.items() for cue in cues.split(",")} | {
+_BY_CUE = {cue: rules for cues, rules in _RULES.items() for cue in _listed(cues)} | {
     ", not": [_Rule(_REQUEST, rf" (?P<topic>(?:about |for )?{_THINGS})")],
     # "No internet" is a complaint, so a bare "no" needs another sign.
     "no ": [
+        _Rule(_OPENING, rf"(?P<topic>{_THINGS}){_NO_THANKS}"),
         _Rule(
-            _OPENING,
-            rf"(?P<topic>{_THINGS})(?:{_POLITELY}| {_NEEDED}|,? (?:just|only) {_ANSWER}\b)",
-        ),
-        _Rule(
-            rf"{_CLAUSE}please,? |.*\b{_SPEAKER}(?:want|need) |{_COMMAND}{_PLAINLY}(?:,| but| and) ",
+            rf"{_OPENING}please,? |{_SPEAKER}(?:want|need) |{_COMMAND}(?:,| but| and) ",
             rf"(?P<topic>{_THINGS})",
         ),
     ],
 }
 
 #: The phrases that can make a refusal, with how far before and after each its topic can be.
-CUES = {cue: (REACH * rules[0].looks_back, REACH) for cue, rules in _BY_CUE.items()}
-_RULES_BY_INDEX = tuple(_BY_CUE.values())
+CUES = {cue: (_REACH * rules[0].looks_back, _REACH) for cue, rules in _BY_CUE.items()}
+_RULES_BY_NUMBER = tuple(_BY_CUE.values())
 
 
 def refusal_at(text: str, start: int, end: int, cue: int) -> Refusal | None:
-    """What the cue at `text[start:end]` declines, if anything."""
-    for rule in _RULES_BY_INDEX[cue]:
+    """What the cue with this number, found at `text[start:end]`, declines, if anything."""
+    for rule in _RULES_BY_NUMBER[cue]:
         if refusal := rule.read(text, start, end):
             return refusal
     return None
