@@ -2,8 +2,8 @@
 
     python -m benches.matching --data DIR
 
-Messages are user turns of SGD and STAR, and the Chinese, Japanese, Arabic and Kazakh sentences of
-xSID. Triggers are words and phrases of other text: CLINC150, LoCoMo, and xSID's validation split.
+Messages are user turns of SGD and STAR, and xSID's sentences in nine other
+languages. Triggers are words and phrases of other text: CLINC150, LoCoMo, and xSID's validation split.
 
 The peer lower-cases, matches with overlaps and filters by word edge. "Same job" is cyrrus with exact
 triggers and no negation, whose results are checked against the peer's. "Defaults" also inflects
@@ -19,14 +19,13 @@ import time
 from pathlib import Path
 
 from ahocorasick_rs import AhoCorasick, Implementation
-
 from cyrrus import IntentRouter
 
 from .harness import duration, print_table, race
 
 SIZES = (10, 1_000, 100_000)
 TRIGGERS_A_SLIDE = 10
-APOSTROPHE = re.compile(r"'|\b(?:can|won|ain|(?:do|did|does|is|was|are|were|have|has|had|[cw]ould|should)n)$")
+ACCENTED = ("da", "de", "it", "lt", "sr")
 OTHER_SCRIPTS = ("zh", "ja", "ar", "kk")
 
 
@@ -56,17 +55,18 @@ def load_messages(data):
     ]
     plain = [text for text in dict.fromkeys(turns) if text.isascii()]
     curly = [text.replace("'", "’") for text in plain]
-    other = [
-        row["text"]
-        for row in read_lines(data / "xsid/xsid.jsonl")
-        if row["lang"] in OTHER_SCRIPTS and row["split"] == "test"
-    ]
+    xsid = [row for row in read_lines(data / "xsid/xsid.jsonl") if row["split"] == "test"]
+    accented, other = (
+        list(dict.fromkeys(" ".join(row["text"].split()) for row in xsid if row["lang"] in languages))
+        for languages in (ACCENTED, OTHER_SCRIPTS)
+    )
     return {
         "short, ASCII": [text for text in plain if 60 <= len(text) <= 100][:6000],
         "short, curly quotes": [text for text in curly if 60 <= len(text) <= 100 and not text.isascii()],
-        "short, other scripts": [text for text in dict.fromkeys(other) if 40 <= len(text.encode()) <= 100],
+        "short, other scripts": [text for text in other if 40 <= len(text.encode()) <= 100],
         "2 KB, ASCII": pastes(plain)[:450],
         "2 KB, curly quotes": pastes(curly)[-450:],
+        "2 KB, accented Latin": pastes(accented),
         "2 KB, other scripts": pastes(other),
     }
 
@@ -88,8 +88,8 @@ def load_triggers(data):
         row = re.findall(r"[a-z']+|[а-яәғқңөұүһі]+", sentence.lower())
         words.update(word for word in row if len(word) > 3)
         phrases.update(" ".join(row[i : i + n]) for n in (2, 3) for i in range(len(row) - n + 1))
-    # The peer cannot take one apostrophe for another, and finds "can" in "can't".
-    words, phrases = ({text for text in texts if not APOSTROPHE.search(text)} for texts in (words, phrases))
+    # The peer cannot take one apostrophe for another.
+    words, phrases = ({text for text in texts if "'" not in text} for texts in (words, phrases))
     shuffle = random.Random(0).sample
     words, phrases = shuffle(sorted(words), len(words)), shuffle(sorted(phrases), len(phrases))
     return [text for pair in zip(words, phrases, strict=False) for text in pair] + phrases[len(words) :]
@@ -137,11 +137,12 @@ def timed(contenders, texts):
     return {name: times[name] - times["loop"] for name in contenders}
 
 
-def check(ours, peer, texts, spaced):
-    """Where words have no spaces between them, the peer's edge filter misses some."""
+def check(ours, peer, texts, english):
+    """Beyond English the peer misses some: it folds no widths, and sees no edges in unspaced scripts."""
     for text in texts:
+        text = re.sub("n['’]t", "nt", text.lower())  # or the peer finds "can" in "can't"
         found, expected = set(ours(text)), peer(text)
-        if not (found == expected if spaced else found >= expected):
+        if not (found == expected if english else found >= expected):
             raise SystemExit(f"the two disagree on {found ^ expected} in {text!r}")
 
 
@@ -165,7 +166,11 @@ def main():
             seconds.append(time.perf_counter() - started)
         builds.append([f"{size:,}", *map(duration, seconds)])
         for kind, texts in messages.items():
-            check(contenders["same job"], contenders["peer"], texts, spaced="scripts" not in kind)
+            check(
+                contenders["same job"], contenders["peer"], texts, english="ASCII" in kind or "quotes" in kind
+            )
+            for text in texts:
+                contenders["defaults"](text)  # negation's rules are compiled on first use
             times = timed(contenders, texts)
             best = min(times["peer"], times["peer DFA"])
             cells = [

@@ -19,12 +19,12 @@ SPACE = "s"
 SINGLE = "x"
 
 _LOOK_ALIKES = {
-    **dict.fromkeys("‘’‛ʼ´", "'"),
+    **dict.fromkeys("‘’‛ʼ´\N{GREEK OXIA}", "'"),
     **dict.fromkeys("“”„", '"'),
     **dict.fromkeys("‐‑‒−", "-"),
     **dict.fromkeys("\x85\u2028\u2029", "\n"),
     # Turkish pairs I with ı and İ with i, so no two of the four can be told apart.
-    **dict.fromkeys("ıİ", "i"),
+    "ı": "i",
     "\N{OGHAM SPACE MARK}": " ",
     # As letters, these would join the name that they follow.
     "™": "™",
@@ -32,6 +32,7 @@ _LOOK_ALIKES = {
 }
 _OPTIONAL = re.compile(
     "[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"  # variation selectors
+    "\u0307\u0345"  # the dot of İ and the iota of ᾳ: marks that one case has and the other lacks
     "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"  # Hebrew points
     "\u0640\u064b-\u0652\u0670]"  # Arabic stretching and short vowels
 )
@@ -64,8 +65,8 @@ def fold_character(character: str) -> str:
         return _LOOK_ALIKES[character]
     if unicodedata.category(character) == "Cf":
         return ""
-    letters = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
-    return "".join(_LOOK_ALIKES.get(letter, letter) for letter in _OPTIONAL.sub("", letters))
+    caseless = _OPTIONAL.sub("", unicodedata.normalize("NFKD", character)).casefold()
+    return "".join(_LOOK_ALIKES.get(letter, letter) for letter in unicodedata.normalize("NFKD", caseless))
 
 
 def kind_of(letter: str) -> str:
@@ -90,6 +91,6 @@ def fold(text: str) -> str:
     """Erase differences of case, width and normal form, and of typographic quotes and hyphens."""
     if text.isascii():
         return text.lower()
-    letters = text.translate(FOLDED).replace("i\N{COMBINING DOT ABOVE}", "i")
+    letters = text.translate(FOLDED)
     # Composing takes quadratic time in a run of marks, so a run that no language has is cut up.
     return "".join([unicodedata.normalize("NFC", piece) for piece in _MANY_MARKS.split(letters)])

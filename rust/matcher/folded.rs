@@ -1,7 +1,5 @@
 //! Folded text, cut into units: a word, a run of white space, or one other character with its marks.
 
-use std::str::Chars;
-
 use wide::bytemuck::{bytes_of, cast};
 use wide::i8x32;
 
@@ -10,7 +8,6 @@ use super::prefilter::{hash, ones};
 
 const LANES: usize = 32;
 const BLOCK: usize = u64::BITS as usize;
-const DOT_ABOVE: [u8; 4] = [0xCC, 0x87, 0, 0];
 
 /// One bit for each of 64 bytes of text.
 #[derive(Clone, Copy, Default)]
@@ -64,27 +61,29 @@ impl Folded {
         self.reserve(text.len());
         let mut rest = &text[self.push_ascii(text.as_bytes())..];
         while let Some(character) = rest.chars().next() {
-            let mut characters = rest.chars();
-            if alphabet.simple(character).is_none() {
-                // Another thread may have just taught it as a simple one. The caller then tries again.
-                let letters = alphabet.complex(characters.next()?)?;
-                self.reserve(4 * (self.accents.len() + letters.len()) + rest.len());
-                letters.iter().for_each(|&letter| self.push(letter));
-                rest = characters.as_str();
-                continue;
-            }
-            self.push_accents();
-            if rest
-                .as_bytes()
-                .first_chunk::<8>()
-                .is_some_and(|bytes| bytes.is_ascii())
-            {
-                rest = &rest[self.push_ascii(rest.as_bytes())..];
-            } else {
-                self.reserve(LANES + rest.len());
-                self.push_simple(&mut characters, alphabet);
-                rest = characters.as_str();
-            }
+            let after = &rest[character.len_utf8()..];
+            let ascii_follows = after.as_bytes().iter().take(4).all(u8::is_ascii);
+            self.reserve(LANES + 4 * self.accents.len() + rest.len());
+            rest = match alphabet.simple(character) {
+                Some(_) if character.is_ascii() && ascii_follows => {
+                    self.push_accents();
+                    &rest[self.push_ascii(rest.as_bytes())..]
+                }
+                Some(letter) if ascii_follows => {
+                    self.push(letter);
+                    after
+                }
+                Some(_) => {
+                    self.push_accents();
+                    self.push_simple(rest, alphabet)
+                }
+                None => {
+                    let letters = alphabet.complex(character)?;
+                    self.reserve(4 * (self.accents.len() + letters.len()) + rest.len());
+                    letters.iter().for_each(|&letter| self.push(letter));
+                    after
+                }
+            };
         }
         self.push_accents();
         self.blocks[0].edges |= 1;
@@ -159,12 +158,13 @@ impl Folded {
         count as usize
     }
 
-    /// Takes up to a vector's worth of characters that fold to one letter each. The first one must.
+    /// Takes up to a vector's worth of characters that fold to one letter each, and returns the rest.
+    /// The first one must be such a character.
     #[inline]
-    fn push_simple(&mut self, characters: &mut Chars<'_>, alphabet: &Alphabet) {
+    fn push_simple<'a>(&mut self, mut text: &'a str, alphabet: &Alphabet) -> &'a str {
         let bytes = &mut self.bytes[self.len..][..LANES];
         let (mut shape, mut count) = (Shape::default(), 0);
-        let mut ahead = characters.clone();
+        let mut ahead = text.chars();
         while count <= LANES - 4
             && let Some(letter) = ahead
                 .next()
@@ -175,9 +175,10 @@ impl Folded {
             shape.spaces |= letter.shape().spaces << count;
             shape.singles |= letter.shape().singles << count;
             count += letter.len();
-            *characters = ahead.clone();
+            text = ahead.as_str();
         }
         self.advance(shape, count);
+        text
     }
 
     #[inline(always)]
@@ -229,9 +230,7 @@ impl Folded {
 
     fn sort_and_push_accents(&mut self) {
         self.accents.sort_by_key(|accent| accent.combining_class());
-        // A decomposed İ leaves a dot on the i that has one already.
-        let dotted = self.accents[0].utf8() == DOT_ABOVE && self.bytes().ends_with(b"i");
-        for index in usize::from(dotted)..self.accents.len() {
+        for index in 0..self.accents.len() {
             self.write(self.accents[index]);
         }
         self.accents.clear();

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-
 from cyrrus import ConfigError, IntentRouter, load_slides
 
 EXPECTED = {

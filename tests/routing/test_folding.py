@@ -1,10 +1,9 @@
 import unicodedata
 
 import pytest
+from cyrrus.folding import CharacterTable, fold
 from hypothesis import given
 from hypothesis import strategies as st
-
-from cyrrus.folding import CharacterTable, fold
 
 
 @pytest.mark.parametrize(
@@ -36,3 +35,8 @@ def test_a_table_stays_bounded():
     table, text = CharacterTable(str), "".join(map(chr, range(0x10000, 0x28000)))
     assert text.translate(table) == text
     assert len(table) <= 0x10000
+
+
+def test_every_decomposable_character_folds_as_its_parts_do():
+    whole = [character for character in map(chr, range(0x30000)) if unicodedata.decomposition(character)]
+    assert [c for c in whole if fold(c) != fold(unicodedata.normalize("NFD", c))] == []

@@ -1,5 +1,4 @@
 import pytest
-
 from cyrrus import IntentRouter
 from cyrrus.search.query import Query
 

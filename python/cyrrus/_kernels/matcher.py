@@ -132,4 +132,4 @@ def _fold(text: str) -> str:
     for run in _ACCENTS.finditer(folded.translate(_KINDS)):
         span = slice(*run.span())
         letters[span] = sorted(letters[span], key=unicodedata.combining)
-    return "".join(letters).replace("i\N{COMBINING DOT ABOVE}", "i")
+    return "".join(letters)

@@ -39,9 +39,7 @@ class Catalogue:
 def parse_slides(config: Mapping[str, Any], count: Callable[[str], int] | None = None) -> Catalogue:
     """Raise `ConfigError`, naming slide and field, for anything that cannot mean what was intended."""
     if not isinstance(config, Mapping):
-        raise ConfigError(
-            f"slides must be a mapping from ids to slides, not {brief(config)}; load_slides(path) reads a file"
-        )
+        raise ConfigError(f"slides must be a mapping, not {brief(config)}; load_slides(path) reads a file")
     if len(config) > MAX_SLIDES:
         raise ConfigError(f"there are {len(config):,} slides, and the limit is {MAX_SLIDES:,}")
     if count is None:

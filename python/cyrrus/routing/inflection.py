@@ -5,6 +5,7 @@ Forms are made once for each trigger, so messages need no stemming, and "plan" n
 """
 
 import re
+from functools import lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
@@ -59,10 +60,11 @@ _SHORT_SYLLABLE = re.compile(r"(?:[^aeiouy]*|s?qu|y)[aeiou][bdfgklmnprstvz]")
 _VERB_FORM = re.compile(r"(.*[aeiouy].*?)(?:ing|(?<!e)ed)")
 
 
-def inflections(word: str) -> list[str]:
-    """`word`, which is in lower case, and then its other forms. Some may come twice."""
+@lru_cache(maxsize=4096)
+def inflections(word: str) -> tuple[str, ...]:
+    """`word`, which is in lower case, and then its other forms."""
     if word in FUNCTION_WORDS or not (_PLAIN_WORD.fullmatch(word) or word in _IRREGULAR):
-        return [word]
+        return (word,)
     forms = [word]
     if word in _IRREGULAR:
         forms += _IRREGULAR[word]
@@ -73,7 +75,7 @@ def inflections(word: str) -> list[str]:
         forms += [
             form for form in _forms(base) if form not in _WORDS_OF_THEIR_OWN and form not in FUNCTION_WORDS
         ]
-    return forms
+    return tuple(dict.fromkeys(forms))
 
 
 def _forms(base: str) -> list[str]:

@@ -159,8 +159,10 @@ _RULES = {
     "don't, dont, do not": [
         _Rule(_AS_COMMAND, rf"(?<!\bi\sdon't)(?! (?:{_COMPLAINING}|care|wanna)\b) (?P<topic>{_DEED})")
     ],
-    """skip, omit, leave out, ignore, avoid, never mind, nevermind, never mind about, forget the, forget about,
-    enough about, stop talking about""": [_Rule(_AS_COMMAND, rf"{_NOT_A_TASK} (?P<topic>{_GERUND})")],
+    """skip, omit, leave out, ignore, avoid, never mind, nevermind, never mind about, forget the,
+    forget about, enough about, stop talking about""": [
+        _Rule(_AS_COMMAND, rf"{_NOT_A_TASK} (?P<topic>{_GERUND})")
+    ],
     "without, with no": [
         _Rule(_COMMAND, rf" (?P<topic>{_GERUND})"),
         _Rule(_OPENING, rf" (?P<topic>{_GERUND}),? (?:{_SOFTLY} )?{_ANSWER}\b"),

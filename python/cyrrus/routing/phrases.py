@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..folding import fold
-from .inflection import FUNCTION_WORDS, inflections
+from .inflection import inflections
 
 MAX_PHRASE_LENGTH = 500
 
@@ -67,12 +67,9 @@ def spellings(phrase: Phrase) -> list[str]:
 def _inflected(text: str) -> list[str]:
     """English inflects a phrase at one of its ends: "gift cards", "logged in"."""
     if " " not in text:
-        return inflections(text)
+        return list(inflections(text))
     first, _, after = text.partition(" ")
     before, _, last = text.rpartition(" ")
-    forms = [text]
-    if last not in FUNCTION_WORDS:
-        forms += [f"{before} {form}" for form in inflections(last)]
-    if first not in FUNCTION_WORDS:
-        forms += [f"{form} {after}" for form in inflections(first)]
-    return forms
+    return [f"{before} {form}" for form in inflections(last)] + [
+        f"{form} {after}" for form in inflections(first)[1:]
+    ]
