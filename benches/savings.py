@@ -21,10 +21,11 @@ from .harness import print_table
 
 LAMP = "You are a helpful assistant. Use the description of the task at hand, and ask for what is missing."
 EXAMPLES = 20
-#: Projector keywords, and fields for every slide.
-SETTINGS = {
-    "default": ({}, {}),
-    "tuned": ({"max_active_turns": 10}, {}),
+TERMS = CacheTerms()
+#: Topics last longer than the default two turns, and STAR's slides are twice the size of SGD's.
+TUNED = {
+    "sgd": {"max_active_turns": 5},
+    "star": {"max_active_turns": 10, "max_context_tokens": 1600},
 }
 
 
@@ -80,7 +81,7 @@ def star(folder):
     return contents, dialogues
 
 
-def make_slides(contents, dialogues, fields):
+def make_slides(contents, dialogues):
     openings = defaultdict(list)
     for turns in dialogues:
         first = {task: turn.user for turn in reversed(turns) for task in turn.expected}
@@ -89,8 +90,7 @@ def make_slides(contents, dialogues, fields):
             if len(text.split()) >= 4:
                 openings[task].append(text)
     slides = {
-        task: {"content": text, "examples": openings[task][:EXAMPLES], **fields}
-        for task, text in contents.items()
+        task: {"content": text, "examples": openings[task][:EXAMPLES]} for task, text in contents.items()
     }
     return {"core_lamp": {"content": LAMP}, **slides}
 
@@ -102,9 +102,10 @@ def split(dialogues):
 
 
 async def measure(slides, turns, **settings):
-    if settings["embedder"] and not await resolve_encoder(settings["embedder"]).ready():
+    encoder = resolve_encoder(settings["embedder"])
+    if settings["embedder"] and not (encoder and await encoder.ready()):
         raise SystemExit("the embedding model could not be loaded")
-    tallies = await simulate(slides, turns, CacheTerms(), **settings)
+    tallies = await simulate(slides, turns, TERMS, **settings)
     static, routed = tallies["static", "system"], tallies["routed", "system"]
     cheapest = {
         kind: min(tally.bill.cost for name, tally in tallies.items() if name[0] == kind)
@@ -120,18 +121,19 @@ async def measure(slides, turns, **settings):
 
 
 def rows(data, count):
-    for load in (sgd, star):
-        contents, dialogues = load(data / load.__name__)
+    for name, load in (("sgd", sgd), ("star", star)):
+        contents, dialogues = load(data / name)
         for_examples, _, measured = split(dialogues)
+        slides = make_slides(contents, for_examples)
         turns = [turn for dialogue in measured[:count] for turn in dialogue]
-        label = f"{load.__name__.upper()}: {len(contents)} slides, {len(turns):,} turns"
-        for model, embedder in (("no model", False), ("embeddings", "auto")):
-            for name, (settings, fields) in SETTINGS.items():
-                slides = make_slides(contents, for_examples, fields)
+        label = f"{name.upper()}: {len(contents)} slides, {len(turns):,} turns"
+        tuned = ", ".join(f"`{keyword}={value}`" for keyword, value in TUNED[name].items())
+        for routing, embedder in (("no model", False), ("embeddings", "auto")):
+            for title, settings in (("default", {}), (f"tuned: {tuned}", TUNED[name])):
                 yield [
                     label,
-                    model,
-                    name,
+                    routing,
+                    title,
                     *asyncio.run(measure(slides, turns, embedder=embedder, **settings)),
                 ]
 
@@ -151,7 +153,10 @@ def main():
         "Bill saved",
     ]
     print_table(header, rows(arguments.data, arguments.dialogues))
-    print(f"Tuned: {SETTINGS['tuned']}. The bill is under {CacheTerms()}, for the cheaper layout of each.")
+    print(
+        f"Savings are against a static prompt with the same history. The bill takes {TERMS.discount:.0%} off cached "
+        f"prefixes of {TERMS.minimum:,} tokens or more, and compares the cheaper layout of each."
+    )
 
 
 if __name__ == "__main__":
