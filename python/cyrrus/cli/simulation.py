@@ -50,8 +50,16 @@ async def simulate(
             await stack.enter_async_context(rehearsal.bot)
         for turn in turns:
             for rehearsal, tally in plans.values():
-                try:
-                    tally.add(turn, await rehearsal.play(turn.user, turn.assistant, str(turn.conversation)))
-                except LimitError as error:
-                    raise CommandError(f"line {turn.line} of the log: {error}") from None
+                tally.add(turn, await _play(rehearsal, turn))
     return {name: tally for name, (_, tally) in plans.items()}
+
+
+async def _play(rehearsal: Rehearsal, turn: LoggedTurn) -> Trace:
+    try:
+        trace = await rehearsal.play(turn.user, turn.assistant, str(turn.conversation))
+    except LimitError as error:
+        raise CommandError(f"line {turn.line} of the log: {error}") from None
+    # A Projector carries on past a part that fails, but the figures would then mislead.
+    if trace["error"]:
+        raise CommandError(f"line {turn.line} of the log: {trace['error']}")
+    return trace
