@@ -1,3 +1,7 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 
 from cyrrus import Projector
@@ -37,3 +41,11 @@ def test_forget_erases_only_what_is_named(cyrrus):
 def test_forgetting_nothing_is_a_failure(cyrrus):
     assert "no session 'nobody'" in cyrrus("memory", "forget", "nobody", code=1)
     assert "no fact 'user_job'" in cyrrus("memory", "forget", "kim", "user_job", code=1)
+
+
+def test_another_programs_database_is_left_alone(cyrrus):
+    with closing(sqlite3.connect("other.db")) as other:
+        other.execute("CREATE TABLE orders (id)")
+    before = Path("other.db").read_bytes()
+    assert "holds no cyrrus memory" in cyrrus("memory", "list", "--db", "other.db", code=1)
+    assert Path("other.db").read_bytes() == before

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Mapping
+from contextvars import ContextVar
 from typing import Any
 
 from ..chat import ChatMessage
@@ -11,6 +12,8 @@ from ..slide import LAMP_ID
 from ..trace import Trace
 
 Config = Mapping[str, Any]
+
+_reply: ContextVar[str] = ContextVar("reply")
 
 
 def settings_from(arguments: Namespace) -> dict[str, Any]:
@@ -47,23 +50,25 @@ def last_trace(bot: Projector) -> Trace:
 
 
 def as_static(config: Config) -> Config:
-    """The same text with no routing: every slide, on every turn."""
+    """The same text with no routing: every slide on every turn. Tools still run only when called for."""
     catalogue = parse_slides(config)
-    slides = [catalogue.lamp, *catalogue.slides.values()]
-    return {LAMP_ID: {"content": "\n\n".join(slide.content for slide in slides if slide and slide.content)}}
+    slides = [slide for slide in (catalogue.lamp, *catalogue.slides.values()) if slide]
+    tools = {slide.id: config[slide.id] for slide in slides if slide.handler}
+    text = "\n\n".join(slide.content for slide in slides if not slide.handler)
+    return {LAMP_ID: {"content": text}, **tools}
 
 
 class Rehearsal:
     """Plays turns through a Projector with their replies given, and so with no model and no file."""
 
     def __init__(self, config: Config, **settings: Any) -> None:
-        self.bot = open_bot(config, self._answer, **settings)
-        self._reply = ""
-
-    async def _answer(self, _: list[ChatMessage]) -> str:
-        return self._reply
+        self.bot = open_bot(config, _given_reply, trace_log_size=0, **settings)
 
     async def play(self, user: str, reply: str, session_id: str = "rehearsal") -> Trace:
-        self._reply = reply
+        _reply.set(reply)
         await self.bot.process(user, session_id)
         return last_trace(self.bot)
+
+
+async def _given_reply(_: list[ChatMessage]) -> str:
+    return _reply.get()

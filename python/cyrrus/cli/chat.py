@@ -55,9 +55,11 @@ def _lines(interactive: bool) -> Iterator[str]:
         while (line := input("you> " if interactive else "").strip()) not in ("/quit", "/exit"):
             if line:
                 yield line
-    except EOFError:
+    except (EOFError, KeyboardInterrupt) as end:
         if interactive:
-            say()
+            say()  # leaves the line of the prompt
+        if isinstance(end, KeyboardInterrupt):
+            raise
     except UnicodeDecodeError:
         raise CommandError(f"the input is not {sys.stdin.encoding} text") from None
 

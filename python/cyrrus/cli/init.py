@@ -38,5 +38,5 @@ def _in_format_of(path: Path, template: Path) -> str:
     if suffix in (".yaml", ".yml"):
         with needs_extra("cli", "Writing YAML"):
             import yaml
-        return yaml.safe_dump(load_slides(template), sort_keys=False, default_flow_style=None, width=100)
+        return yaml.safe_dump(load_slides(template), sort_keys=False, width=100)
     raise CommandError(f"{path}: the name must end in .toml, .yaml or .json")

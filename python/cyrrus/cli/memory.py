@@ -1,19 +1,36 @@
 """`cyrrus memory`: list, export and forget."""
 
 import asyncio
+import sqlite3
 from argparse import Namespace
+from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from ..memory.vault import MemoryVault
 from .terminal import CommandError, counted, print_json, print_table, rich_console, say
 
+# `facts` is the table of the original cyrrus, whose files a vault takes over.
+_OUR_TABLES = "SELECT name FROM sqlite_master WHERE name IN ('cyrrus_facts', 'facts')"
+
 
 def run(arguments: Namespace) -> None:
-    # Opening a vault would create the file.
-    if not arguments.db.is_file():
-        raise CommandError(f"there is no database at {arguments.db}: name one with --db")
+    _require_vault(arguments.db)
     asyncio.run(_run(arguments))
+
+
+def _require_vault(path: Path) -> None:
+    """Opening a vault would create the file, or add tables to another program's database."""
+    if not path.is_file():
+        raise CommandError(f"there is no database at {path}: name one with --db")
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            ours = database.execute(_OUR_TABLES).fetchall()
+    except sqlite3.Error as error:
+        raise CommandError(f"cannot read {path}: {error}") from None
+    if not ours:
+        raise CommandError(f"{path} holds no cyrrus memory")
 
 
 async def _run(arguments: Namespace) -> None:

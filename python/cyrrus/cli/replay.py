@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _LABELS = {"static": "a static prompt", "system": 'layout="system"', "cached": 'layout="cached"'}
-_MISSES_SHOWN = 20
+_MOST_SHOWN = 30
 
 
 def run(arguments: Namespace) -> None:
@@ -104,12 +104,15 @@ def _show_costs(console: "Console", report: dict[str, Any]) -> None:
     say(f"Cheapest: {_LABELS[best]}{', with history trimmed in blocks' if blocks else ''}.")
 
 
+def _names(ids: list[str]) -> str:
+    more = f" and {len(ids) - _MOST_SHOWN:,} more (--json lists them)" if len(ids) > _MOST_SHOWN else ""
+    return ", ".join(ids[:_MOST_SHOWN]) + more
+
+
 def _show_routing(console: "Console", report: dict[str, Any]) -> None:
-    say(
-        f"Never fired: {', '.join(report['never_fired'])}." if report["never_fired"] else "Every slide fired."
-    )
+    say(f"Never fired: {_names(report['never_fired'])}." if report["never_fired"] else "Every slide fired.")
     if report["unknown_expected"]:
-        say(f"Expected, but not in the slide file: {', '.join(report['unknown_expected'])}.")
+        say(f"Expected, but not in the slide file: {_names(report['unknown_expected'])}.")
     labelled, misses = report["turns_with_expected"], report["misses"]
     if labelled:
         hits = labelled - len(misses)
@@ -118,8 +121,8 @@ def _show_routing(console: "Console", report: dict[str, Any]) -> None:
         say()
         rows = (
             [miss["line"], miss["user"][:200], ", ".join(miss["missing"]), ", ".join(miss["sent"])]
-            for miss in misses[:_MISSES_SHOWN]
+            for miss in misses[:_MOST_SHOWN]
         )
         print_table(console, [">Line", "Message", "Missing", "Sent"], rows)
-    if len(misses) > _MISSES_SHOWN:
+    if len(misses) > _MOST_SHOWN:
         say(f"--json lists all {len(misses):,} misses.")

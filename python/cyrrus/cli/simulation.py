@@ -1,9 +1,11 @@
 """Plays a log through a static prompt and both layouts, and adds up what each sends."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from ..errors import LimitError
@@ -14,6 +16,8 @@ from .logs import LoggedTurn
 from .terminal import CommandError
 
 LAYOUTS = ("system", "cached")
+#: Turns that are played together share commits. Those of one conversation still run in order.
+_TURNS_AT_ONCE = 128
 
 
 @dataclass(slots=True)
@@ -31,7 +35,7 @@ class Tally:
         prompt, sent = trace["messages"], trace["sent_slide_ids"]
         self.bill.add(prompt, trace["stats"]["prompt_tokens"])
         self.system_tokens += count(prompt[0]["content"])
-        self.fired.update({*trace["routed_slide_ids"]})
+        self.fired.update(trace["routed_slide_ids"])
         if missing := [slide_id for slide_id in turn.expected if slide_id not in sent]:
             self.misses.append({"line": turn.line, "user": turn.user, "missing": missing, "sent": sent})
 
@@ -42,15 +46,18 @@ async def simulate(
     """Tallies by ("static" or "routed", layout). The layout also decides how history is trimmed."""
     plans = {
         (kind, layout): (Rehearsal(slides, **settings | {"layout": layout}), Tally(Bill(terms)))
-        for kind, slides in (("static", as_static(config)), ("routed", config))
+        for kind, slides in (("routed", config), ("static", as_static(config)))
         for layout in LAYOUTS
     }
     async with AsyncExitStack() as stack:
         for rehearsal, _ in plans.values():
             await stack.enter_async_context(rehearsal.bot)
-        for turn in turns:
+        remaining = iter(turns)
+        while batch := list(islice(remaining, _TURNS_AT_ONCE)):
             for rehearsal, tally in plans.values():
-                tally.add(turn, await _play(rehearsal, turn))
+                traces = await asyncio.gather(*(_play(rehearsal, turn) for turn in batch))
+                for turn, trace in zip(batch, traces, strict=True):
+                    tally.add(turn, trace)
     return {name: tally for name, (_, tally) in plans.items()}
 
 

@@ -43,7 +43,9 @@ def counted(number: int, noun: str) -> str:
 
 def compared(tokens: float, baseline: float, less: str = "fewer") -> str:
     """Such as "80% fewer" or "3% more"."""
-    return f"{abs(tokens - baseline) / max(baseline, 1):.0%} {less if tokens <= baseline else 'more'}"
+    change = (tokens - baseline) / max(baseline, 1)
+    # Rounding must not turn a small number into none.
+    return f"{change:.0%} more" if change > 0 else f"{min(abs(change), 0.99):.0%} {less}"
 
 
 def rich_console(stderr: bool = False) -> "Console":
