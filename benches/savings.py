@@ -141,7 +141,7 @@ def rows(data, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds sgd/ and star/")
-    parser.add_argument("--dialogues", type=int, default=250, help="how many of each set to measure")
+    parser.add_argument("--dialogues", type=int, default=150, help="how many of each set to measure")
     arguments = parser.parse_args()
     header = [
         "Data",
@@ -153,10 +153,8 @@ def main():
         "Bill saved",
     ]
     print_table(header, rows(arguments.data, arguments.dialogues))
-    print(
-        f"Savings are against a static prompt with the same history. The bill takes {TERMS.discount:.0%} off cached "
-        f"prefixes of {TERMS.minimum:,} tokens or more, and compares the cheaper layout of each."
-    )
+    print("Savings are against a static prompt with the same history. The bill compares the cheaper layout")
+    print(f"of each, with {TERMS.discount:.0%} off cached prefixes of {TERMS.minimum:,} tokens or more.")
 
 
 if __name__ == "__main__":

@@ -4,9 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import cyrrus as package
+import pytest
 
 SLIDES = {
     "core_lamp": {"content": "You are a shop assistant."},

@@ -1,8 +1,7 @@
 import pytest
+from cyrrus import Slide, TokenKnapsack
 from hypothesis import given
 from hypothesis import strategies as st
-
-from cyrrus import Slide, TokenKnapsack
 
 
 def slide(name, tokens, priority=500, relevance=1):

@@ -6,11 +6,10 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
 from cyrrus import LimitError, TokenKnapsack
 from cyrrus._kernels import _native, knapsack
+from hypothesis import given
+from hypothesis import strategies as st
 
 solve = TokenKnapsack.solve
 
