@@ -22,7 +22,7 @@ def checked_text(text: object, name: str, limit: int = MAX_MESSAGE_CHARS) -> str
         raise TypeError(f"{name} must be a str, not {type(text).__name__}")
     if len(text) > limit:
         raise LimitError(f"{name} has {len(text):,} characters, and the limit is {limit:,}")
-    return repair(text)
+    return text if text.isascii() else repair(text)
 
 
 def checked_session_id(session_id: Any) -> str:

@@ -24,10 +24,7 @@ UNNAMED_SESSIONS = (DEFAULT_SESSION, SINGLE_USER_SESSION)
 class Place:
     """A place in a session's line. The first in line has the session."""
 
-    __slots__ = ("waiter",)
-
-    def __init__(self) -> None:
-        self.waiter: asyncio.Future[None] | None = None
+    waiter: asyncio.Future[None] | None = None
 
 
 class Session:

@@ -6,7 +6,7 @@ import os
 import threading
 from collections import deque
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from .forks import watch_forks
 from .storage.changes import Erasure
@@ -21,50 +21,70 @@ _MAX_LOGGED_CHARS = 2**18
 _MAX_THREADS = 64
 
 
+class Traced(Protocol):
+    session_id: str
+
+    @property
+    def trace(self) -> Trace: ...
+
+
 class Tracer:
     def __init__(self, log_size: int, file: str | os.PathLike[str] | None) -> None:
-        self.log: deque[Trace] = deque(maxlen=log_size)
+        self._log: deque[Trace] = deque(maxlen=log_size)
+        #: Turns that are not in the log yet. Once someone holds the log, it is kept up to date.
+        self._unread: deque[Traced] | None = deque(maxlen=log_size)
         self._file = None if file is None else Path(file).expanduser().absolute()
         self._lock = threading.Lock()
-        #: The latest trace of each thread, newest last.
-        self._latest: dict[int, Trace] = {}
+        #: The latest turn of each thread, newest last.
+        self._latest: dict[int, Traced] = {}
         watch_forks(self)
+
+    @property
+    def log(self) -> deque[Trace]:
+        with self._lock:
+            self._log.extend(turn.trace for turn in self._unread or ())
+            self._unread = None
+        return self._log
 
     @property
     def last(self) -> Trace | None:
         with self._lock:
-            return self._latest.get(threading.get_ident()) or next(reversed(self._latest.values()), None)
+            turn = self._latest.get(threading.get_ident()) or next(reversed(self._latest.values()), None)
+        return turn.trace if turn else None
 
-    def record(self, trace: Trace, chars: int) -> None:
+    def record(self, turn: Traced, chars: int) -> None:
+        """`chars` is about how much text the turn holds."""
+        logged = turn if chars <= _MAX_LOGGED_CHARS else _Cut(turn)
         with self._lock:
-            self.log.append(trace if chars <= _MAX_LOGGED_CHARS else _cut(trace))
-            self._set_latest(trace)
+            if self._unread is None:
+                self._log.append(logged.trace)
+            else:
+                self._unread.append(logged)
+            self._set_latest(turn)
         if self._file:
-            self._append_to_file(self._file, trace)
+            self._append_to_file(self._file, turn.trace)
 
-    def claim(self, trace: Trace) -> None:
+    def claim(self, turn: Traced) -> None:
         """Make a turn that ran on another thread the calling thread's latest."""
         with self._lock:
-            if trace:
-                self._set_latest(trace)
+            self._set_latest(turn)
 
     def erased(self, session_id: str, erasure: Erasure) -> None:
+        log = self.log
         with self._lock:
-            kept = [trace for trace in self.log if trace["session_id"] != session_id]
-            self.log.clear()
-            self.log.extend(kept)
-            self._latest = {
-                key: trace for key, trace in self._latest.items() if trace["session_id"] != session_id
-            }
+            kept = [trace for trace in log if trace["session_id"] != session_id]
+            log.clear()
+            log.extend(kept)
+            self._latest = {key: turn for key, turn in self._latest.items() if turn.session_id != session_id}
 
     def after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    def _set_latest(self, trace: Trace) -> None:
+    def _set_latest(self, turn: Traced) -> None:
         latest, thread = self._latest, threading.get_ident()
         if latest.pop(thread, None) is None and len(latest) >= _MAX_THREADS:
             del latest[next(iter(latest))]
-        latest[thread] = trace
+        latest[thread] = turn
 
     @staticmethod
     def _append_to_file(path: Path, trace: Trace) -> None:
@@ -80,11 +100,14 @@ class Tracer:
             logger.error("Cannot write the trace file: %s", error)
 
 
-def _cut(trace: Trace) -> Trace:
-    share = _MAX_LOGGED_CHARS // (len(trace["messages"]) + 1)
+class _Cut:
+    def __init__(self, turn: Traced) -> None:
+        trace = turn.trace
+        share = _MAX_LOGGED_CHARS // (len(trace["messages"]) + 1)
 
-    def cut(text: Any) -> Any:
-        return f"{text[:share]} {CUT_MARK}" if isinstance(text, str) and len(text) > share else text
+        def cut(text: Any) -> Any:
+            return f"{text[:share]} {CUT_MARK}" if isinstance(text, str) and len(text) > share else text
 
-    messages = [{**message, "content": cut(message.get("content"))} for message in trace["messages"]]
-    return {**trace, "user_input": cut(trace["user_input"]), "messages": messages}
+        messages = [{**message, "content": cut(message.get("content"))} for message in trace["messages"]]
+        self.session_id = turn.session_id
+        self.trace = {**trace, "user_input": cut(trace["user_input"]), "messages": messages}

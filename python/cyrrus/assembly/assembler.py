@@ -1,5 +1,6 @@
 """What every request of a Projector has in common, worked out once."""
 
+import sys
 from dataclasses import replace
 from typing import Protocol
 
@@ -104,10 +105,10 @@ class Assembler:
                 self._costs[slide.id] = cost
         return replace(slide, tokens=cost + extra_tokens, relevance=relevance)
 
-    def room(self, fixed_tokens: int) -> int | None:
+    def room(self, fixed_tokens: int) -> int:
         """What the lamp and the user's message leave of `max_prompt_tokens`."""
         if self.max_prompt_tokens is None:
-            return None
+            return sys.maxsize
         if fixed_tokens > self.max_prompt_tokens:
             raise BudgetError(
                 f"the lamp and the user's message take {fixed_tokens:,} tokens, and max_prompt_tokens is "

@@ -28,41 +28,35 @@ class Candidates(NamedTuple):
 
 
 class Request:
-    __slots__ = (
-        "_assembler", "_bare", "_bare_tokens", "_before_user", "_exchanges", "_limit", "_system_tokens",
-        "_text", "_text_tokens", "_turn_count", "_turn_tokens", "_user", "_user_tokens", "context_tokens",
-        "sent", "system", "unsent",
-    )  # fmt: skip
+    # Defaults on the class, so that a request pays only for what it sets.
+    #: The slides, ghosts and facts that were packed.
+    sent: tuple[Sequence[Slide], ...] = ()
+    context_tokens = 0
+    #: Turns of the window that do not go word for word.
+    unsent: Sequence[Exchange] = ()
+    window_length = 0
+    _before_user = ""
+    _exchanges: Sequence[Exchange] = ()
+    _turn_count = _turn_tokens = 0
 
     def __init__(self, assembler: Assembler, user_text: str) -> None:
-        self._assembler = assembler
+        self.assembler = assembler
         self._bare, self._bare_tokens = self.system, self._system_tokens = assembler.bare_system()
         self._user = self._text = as_sent(user_text)
         self._user_tokens = self._text_tokens = assembler.count(self._text)
-        self._before_user = ""
-        self._exchanges: Sequence[Exchange] = ()
-        self._turn_count = self._turn_tokens = self.context_tokens = 0
-        self._limit = assembler.max_prompt_tokens or sys.maxsize
-        #: The slides, ghosts and facts that were packed.
-        self.sent: tuple[list[Slide], list[Slide], list[Slide]] = ([], [], [])
-        #: Turns of the window that do not go word for word.
-        self.unsent: Sequence[Exchange] = ()
-        assembler.room(self.tokens)
+        #: What is left of `max_prompt_tokens`.
+        self.room = assembler.room(assembler.request_framing + self._bare_tokens + self._text_tokens)
 
     @property
     def tokens(self) -> int:
-        return self._assembler.request_framing + self._system_tokens + self._turn_tokens + self._user_tokens
-
-    @property
-    def room(self) -> int:
-        return self._limit - self.tokens
+        return self.assembler.request_framing + self._system_tokens + self._turn_tokens + self._user_tokens
 
     def pack(self, candidates: Candidates) -> None:
-        slides, _, ghosts, facts, _ = candidates
+        slides, _, ghosts, facts, _ = self.candidates = candidates
         everything = slides + ghosts + facts
         if not everything:
             return
-        assembler = self._assembler
+        assembler = self.assembler
         limit = min(assembler.max_context_tokens, self.room)
         is_worth_trying = assembler.knapsack is None and sum([slide.tokens for slide in everything]) <= limit
         if is_worth_trying and self._place(slides, ghosts, facts, candidates.tool_outputs, limit):
@@ -82,7 +76,7 @@ class Request:
             budget = min(budget, used) - tighter(step)
 
     def _weigh(self, candidates: Candidates) -> list[Slide]:
-        assembler = self._assembler
+        assembler = self.assembler
         slides, fresh, ghosts, facts, outputs = candidates
         # Within a rank, more slides beat fewer. One fresh match beats all that were carried over.
         carried = len(slides) - fresh
@@ -113,7 +107,7 @@ class Request:
         limit: int,
     ) -> bool:
         """Render a choice, and keep it if what it really adds is within `limit`."""
-        assembler = self._assembler
+        assembler = self.assembler
         routed = assembler.render_routed(slides, ghosts, facts)
         system, before_user = (self._bare, routed) if assembler.is_cached_layout else (routed, "")
         if outputs:
@@ -129,11 +123,12 @@ class Request:
         self.system, self._system_tokens = system, system_tokens
         self._before_user, self._user, self._user_tokens = before_user, user, user_tokens
         self.sent, self.context_tokens = (slides, ghosts, facts), added
+        self.room -= added
         return True
 
     def add_turns(self, window: list[Exchange], turn_count: int) -> None:
         """Add the latest turns word for word, as many as the rule says and the room allows."""
-        assembler = self._assembler
+        assembler = self.assembler
         length = min(assembler.verbatim.length(turn_count), len(window))
         while True:
             start = len(window) - length
@@ -145,6 +140,8 @@ class Request:
                 break
             length = assembler.verbatim.shortened(turn_count, self._most_turns(window[start:]))
         self._exchanges, self._turn_tokens, self._turn_count = exchanges, tokens, turn_count
+        self.window_length = len(window)
+        self.room -= tokens
         self.unsent = window[:start]
         if len(exchanges) < length:
             self.unsent = [*self.unsent, *(exchange for exchange in window[start:] if not exchange.assistant)]
@@ -152,17 +149,17 @@ class Request:
     def _most_turns(self, exchanges: list[Exchange]) -> int:
         room = self.room
         for most, exchange in enumerate(reversed(exchanges)):
-            room -= exchange.tokens + self._assembler.turn_framing if exchange.assistant else 0
+            room -= exchange.tokens + self.assembler.turn_framing if exchange.assistant else 0
             if room < 0:
                 return most
         return len(exchanges)
 
     def summary_tokens(self) -> int:
         wanted = max(_SUMMARY_TOKENS_A_TURN * len(self.unsent), _LEAST_SUMMARY_TOKENS)
-        return min(wanted, self.room - self._assembler.summary_framing)
+        return min(wanted, self.room - self.assembler.summary_framing)
 
     def add_summary(self, points: Sequence[Point], budget: int) -> None:
-        for _, block in summary_blocks(points, budget, self._assembler.count):
+        for _, block in summary_blocks(points, budget, self.assembler.count):
             if self._append(block, sys.maxsize):
                 return
 
@@ -171,18 +168,20 @@ class Request:
 
     def _append(self, block: str, limit: int) -> bool:
         """Add a block of data, if it costs at most `limit` and there is room."""
-        limit = min(limit, self.room)
-        if self._assembler.is_cached_layout:
-            before_user = _joined(self._before_user, block)
-            user = f"{before_user}\n\n{self._text}"
-            if (tokens := self._assembler.count(user)) - self._user_tokens > limit:
-                return False
-            self._before_user, self._user, self._user_tokens = before_user, user, tokens
+        assembler = self.assembler
+        system, before_user, user = self.system, self._before_user, self._user
+        system_tokens, user_tokens = self._system_tokens, self._user_tokens
+        if assembler.is_cached_layout:
+            before_user = _joined(before_user, block)
+            user_tokens = assembler.count(user := f"{before_user}\n\n{self._text}")
         else:
-            system = f"{self.system}\n\n{block}"
-            if (tokens := self._assembler.count_system(system)) - self._system_tokens > limit:
-                return False
-            self.system, self._system_tokens = system, tokens
+            system_tokens = assembler.count_system(system := f"{system}\n\n{block}")
+        added = system_tokens - self._system_tokens + user_tokens - self._user_tokens
+        if added > limit or added > self.room:
+            return False
+        self.system, self._before_user, self._user = system, before_user, user
+        self._system_tokens, self._user_tokens = system_tokens, user_tokens
+        self.room -= added
         return True
 
     def first_verbatim(self) -> int:
@@ -196,19 +195,19 @@ class Request:
                 {"role": "user", "content": exchange.user},
                 {"role": "assistant", "content": exchange.assistant},
             )
-        if self._assembler.is_cached_layout:
+        if self.assembler.is_cached_layout:
             prompt.cache_points = ((0, len(self.system)), *self._history_cache_point(prompt))
-        elif self.system.startswith(self._assembler.base):
-            prompt.cache_points = ((0, len(self._assembler.base)),)
+        elif self.system.startswith(self.assembler.base):
+            prompt.cache_points = ((0, len(self.assembler.base)),)
         prompt.append({"role": "user", "content": self._user})
         return prompt
 
     def _history_cache_point(self, prompt: Prompt) -> list[tuple[int, int]]:
         # If the next request drops a block, a longer prefix would never be read: reuse the previous one.
-        length = self._assembler.verbatim.length
+        length = self.assembler.verbatim.length
         will_grow = length(self._turn_count + 1) > length(self._turn_count)
         index = len(prompt) - (1 if will_grow else 3)
-        is_stable = index > 0 and self._assembler.verbatim.block > 1
+        is_stable = index > 0 and self.assembler.verbatim.block > 1
         return [(index, len(prompt[index]["content"]))] if is_stable else []
 
 

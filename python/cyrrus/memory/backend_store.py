@@ -1,6 +1,7 @@
 """Drives a user's MemoryBackend through its seven methods."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable
 from typing import Any
 
@@ -16,6 +17,8 @@ from ..tokens import get_token_counter
 from .backends import MemoryBackend
 from .extraction import RULES
 from .extraction.keys import slot_of
+
+logger = logging.getLogger("cyrrus")
 
 # Such a back end holds one value a key.
 _SEPARATOR = "; "
@@ -55,6 +58,9 @@ class BackendStore:
                 f"{MAX_QUEUED_WRITES:,} writes are waiting for the memory back end, which is the limit"
             )
 
+    def stamp(self) -> None:
+        return None
+
     async def read(self, replica: Replica) -> Snapshot | Exception | None:
         if replica.unsaved:
             await self._save_all(replica)
@@ -63,6 +69,7 @@ class BackendStore:
             rows = await self._call("retrieve_current", replica.session_id, self._max_facts)
             stored = {repair(str(key)): repair(str(value)) for key, value, *_ in rows or () if value}
         except Exception as error:
+            logger.warning("The memory back end failed, and turns go on without it: %r", error)
             return error
         known = _joined(replica)
         facts: list[tuple[FactId, str | None]] = [
@@ -131,6 +138,7 @@ class BackendStore:
                 write.saved = replica.head = replica.head._replace(revision=replica.head.revision + 1)
                 del self._unsaved[write]
         except Exception as error:
+            logger.warning("The memory back end failed, and turns go on without it: %r", error)
             return error
         finally:
             self._busy.remove(replica)

@@ -127,8 +127,12 @@ class Profiles:
         """Catch up with other workers, or give the reason why that was not possible."""
         if profile.unsaved:
             profile.settle()
+        stamp = self.store.stamp()
+        if stamp and stamp == profile.stamp and not profile.unsaved:
+            return None
         news = await self.store.read(profile)
         profile.is_confirmed = not isinstance(news, Exception)
+        profile.stamp = stamp if profile.is_confirmed else None
         if not isinstance(news, Snapshot):
             return news
         for key, at in news.head.erasures.items() if profile.head.revision or profile.unsaved else ():

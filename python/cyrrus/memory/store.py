@@ -15,8 +15,11 @@ class Store(Protocol):
     def require_room(self) -> None:
         """Raise LimitError if no more writes can be queued."""
 
+    def stamp(self) -> object:
+        """A value that changes whenever another worker writes, or None if that cannot be told at once."""
+
     def read(self, replica: Replica) -> Awaitable[Snapshot | Exception | None]:
-        """What is new for `replica`, or the reason why that is not known."""
+        """What is new for `replica`, or the reason why that is not known, which the store has logged."""
 
     def write(self, write: Write) -> Awaitable[Exception | None]:
         """Queue `write` at once. Awaiting gives None when it is saved, or the reason why it is not yet."""

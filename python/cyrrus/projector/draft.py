@@ -1,16 +1,17 @@
-"""A turn from its arrival until it is stored or given up."""
+"""A turn from its arrival until it is stored or given up, and its trace."""
 
 import logging
 import time
 from collections.abc import Sequence
+from typing import Any
 
-from ..assembly.request import Candidates, Request
-from ..chat import Prompt
+from ..assembly.request import Request
+from ..chat import Prompt, Usage
 from ..records import FactId
+from ..routing.router import Routing
 from ..search.encoder import Encoder
 from ..search.query import Query
 from ..sessions import Place, Sessions
-from ..slide import Slide
 from ..storage.changes import Summary, TrayAges
 from ..trace import Trace
 
@@ -18,107 +19,97 @@ logger = logging.getLogger("cyrrus")
 
 
 class Draft(Place):
-    __slots__ = (
-        "arrival", "chars", "declined", "encoder", "horizon", "is_committed", "matched", "query", "session",
-        "shown", "started", "summary", "trace", "tray",
-    )  # fmt: skip
+    # Defaults on the class, so that a turn pays only for what it sets.
+    routing = Routing([], [], {})
+    #: See `Change.horizon`.
+    horizon = 0.0
+    #: Set once it has proved to work on this turn.
+    encoder: Encoder | None = None
+    shown: Sequence[tuple[FactId, str]] = ()
+    tool_calls: Sequence[dict[str, Any]] = ()
+    tray: TrayAges | None = None
+    summary: Summary | None = None
+    request: Request | None = None
+    prompt: Prompt | None = None
+    usage: Usage | None = None
+    error: str | None = None
+    #: Set once the turn will be saved, whatever becomes of its caller.
+    committed_reply: str | None = None
+    latency = 0.0
+    _trace: Trace | None = None
 
     def __init__(self, sessions: Sessions, session_id: str, text: str) -> None:
+        self.timestamp = time.time()
         self.started = time.perf_counter()
+        self.session_id = session_id
         self.query = Query(text)
-        self.horizon = 0.0
-        self.is_committed = False
-        #: Set once it has proved to work on this turn.
-        self.encoder: Encoder | None = None
-        #: Roughly how much text the trace holds.
-        self.chars = len(text)
-        self.matched: list[Slide] = []
-        self.declined: Sequence[str] = ()
-        self.shown: Sequence[tuple[FactId, str]] = ()
-        self.tray: TrayAges | None = None
-        self.summary: Summary | None = None
-        self.trace: Trace = {
-            "session_id": session_id,
-            "user_input": text,
-            "timestamp": time.time(),
-            "latency_s": 0.0,
-            "routed_slide_ids": [],
-            "negated_slide_ids": [],
-            "memory_slide_ids": [],
-            "sent_slide_ids": [],
-            "dropped_slide_ids": [],
-            "reasons": {},
-            "messages": [],
-            "tool_calls": [],
-            "stats": {},
-            "usage": None,
-            "error": None,
-        }
-        self.waiter = None
         self.session = sessions.join(session_id, self)
         self.arrival = self.session.profile.arrival()
 
     def is_overruled(self) -> bool:
         """Whether an erasure came while this turn was in flight."""
         profile = self.session.profile
-        if profile.erasures is self.arrival[1]:
+        erasures_here, erasures = self.arrival
+        if profile.erasures is erasures:
             return False
-        return (
-            profile.erasures_here != self.arrival[0]
-            or max(profile.erasures.values(), default=0) > self.horizon
-        )
-
-    def describe(
-        self,
-        request: Request,
-        candidates: Candidates,
-        prompt: Prompt,
-        always_ids: list[str],
-        history_turns: int,
-    ) -> None:
-        """Put into the trace what was sent, what was left out, and why."""
-        trace = self.trace
-        reasons = trace["reasons"]
-        slides, fresh, ghosts, facts, _ = candidates
-        for slide in slides[fresh:]:
-            reasons[slide.id] = "carried over from an earlier turn"
-        for slide in ghosts:
-            reasons[slide.id] = "an earlier topic, so only named"
-        for slide in facts:
-            reasons[slide.id] = "a fact that bears on the message"
-        for slide_id in always_ids:
-            reasons[slide_id] = "always sent"
-        sent_slides, sent_ghosts, sent_facts = request.sent
-        if sent_slides is not slides:
-            sent = {slide.id for group in request.sent for slide in group}
-            trace["dropped_slide_ids"] = [
-                slide.id for slide in slides + ghosts + facts if slide.id not in sent
-            ]
-            for slide_id in trace["dropped_slide_ids"]:
-                reasons[slide_id] = f"{reasons.get(slide_id, 'in the tray')}, but dropped: over the budget"
-        trace["memory_slide_ids"] = [fact.id for fact in facts]
-        trace["sent_slide_ids"] = always_ids + [slide.id for slide in sent_slides + sent_facts]
-        trace["messages"] = prompt
-        trace["stats"] = {
-            "history_turns": history_turns,
-            "system_chars": len(request.system),
-            "slides_active": len(slides),
-            "slides_ghost": len(sent_ghosts),
-            "prompt_tokens": request.tokens,
-            "context_tokens": request.context_tokens,
-        }
-        self.chars += len(request.system) + self.session.conversation.chars
+        return profile.erasures_here != erasures_here or max(profile.erasures.values(), default=0) > self.horizon
 
     def note_failure(self, part: str, error: BaseException) -> None:
-        note_failure(self.trace, part, error)
+        """Log and trace a failure that the turn survives."""
+        logger.warning("The %s failed, and the turn goes on without it: %r", part, error)
+        self.note_error(part, error)
+
+    def note_error(self, part: str, error: BaseException) -> None:
+        note = f"{part}: {type(error).__name__}: {error}"
+        self.error = f"{self.error}; {note}" if self.error else note
+        if self._trace is not None:
+            self._trace["error"] = self.error
+
+    @property
+    def trace(self) -> Trace:
+        """Put together when first read, since most never are."""
+        if self._trace is None:
+            self._trace = {
+                "session_id": self.session_id,
+                "user_input": self.query.text,
+                "timestamp": self.timestamp,
+                "latency_s": self.latency,
+                "routed_slide_ids": [slide.id for slide in self.routing.slides],
+                "negated_slide_ids": list(self.routing.declined),
+                **_outcomes(self.request, dict(self.routing.reasons)),
+                "messages": self.prompt or [],
+                "tool_calls": list(self.tool_calls),
+                "usage": self.usage,
+                "error": self.error,
+            }
+        return self._trace
 
 
-def note_failure(trace: Trace, part: str, error: BaseException) -> None:
-    """Log and trace a failure that the turn survives."""
-    logger.warning("The %s failed, and the turn goes on without it: %r", part, error)
-    trace_error(trace, part, error)
-
-
-def trace_error(trace: Trace, part: str, error: BaseException) -> None:
-    note = f"{part}: {type(error).__name__}: {error}"
-    trace["error"] = f"{trace['error']}; {note}" if trace["error"] else note
+def _outcomes(request: Request | None, reasons: dict[str, str]) -> Trace:
+    """What was sent, what was left out, and why."""
+    if request is None:
+        return {"memory_slide_ids": [], "sent_slide_ids": [], "dropped_slide_ids": [], "reasons": reasons, "stats": {}}
+    slides, fresh, ghosts, facts, _ = request.candidates
+    always = request.assembler.always_ids
+    reasons |= {slide.id: "carried over from an earlier turn" for slide in slides[fresh:]}
+    reasons |= {slide.id: "an earlier topic, so only named" for slide in ghosts}
+    reasons |= {slide.id: "a fact that bears on the message" for slide in facts}
+    reasons |= dict.fromkeys(always, "always sent")
+    sent = {slide.id for group in request.sent for slide in group}
+    dropped = [slide.id for slide in slides + ghosts + facts if slide.id not in sent]
+    for slide_id in dropped:
+        reasons[slide_id] = f"{reasons.get(slide_id, 'in the tray')}, but dropped: over the budget"
+    return {
+        "memory_slide_ids": [fact.id for fact in facts],
+        "sent_slide_ids": always + [slide.id for slide in slides + facts if slide.id in sent],
+        "dropped_slide_ids": dropped,
+        "reasons": reasons,
+        "stats": {
+            "history_turns": request.window_length,
+            "system_chars": len(request.system),
+            "slides_active": len(slides),
+            "slides_ghost": len(ghosts),
+            "prompt_tokens": request.tokens,
+            "context_tokens": request.context_tokens,
+        },
+    }

@@ -5,7 +5,7 @@ import os
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing, nullcontext
+from contextlib import aclosing
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
@@ -23,15 +23,13 @@ from ..sessions import DEFAULT_SESSION, SINGLE_USER_SESSION, Sessions
 from ..slide import LAMP_ID, Slide
 from ..tokens import as_counter
 from ..trace import Trace, Tracer
-from .draft import Draft, trace_error
+from .draft import Draft
 from .learning import Learner
 from .pipeline import Pipeline
 from .settings import Hook, Settings
 from .streaming import IdleWatch, pieces, reply_text
 
 ProjectorT = TypeVar("ProjectorT", bound="Projector")
-
-_NO_DEADLINE = nullcontext()
 
 
 class Projector:
@@ -190,7 +188,7 @@ class Projector:
             return run_sync(turn())
         finally:
             if drafts and not drafts[0].is_overruled():
-                self._tracer.claim(drafts[0].trace)
+                self._tracer.claim(drafts[0])
 
     async def aprocess_stream(
         self, user_input: str, session_id: str | int = DEFAULT_SESSION
@@ -202,7 +200,7 @@ class Projector:
         try:
             async with timeout_at(deadline):
                 prompt = await pipeline.prepare(draft)
-            async with aclosing(pieces(self._llm_call, prompt, draft.trace)) as stream:
+            async with aclosing(pieces(self._llm_call, prompt, draft)) as stream:
                 while True:
                     async with timeout_at(deadline):
                         piece = await anext(stream, None)
@@ -214,7 +212,7 @@ class Projector:
                             yield piece
             await pipeline.commit(draft, checked_text("".join(reply), "the reply"))
         except BaseException as error:
-            trace_error(draft.trace, "turn", error)
+            draft.note_error("turn", error)
             raise
         finally:
             self._end_turn(draft)
@@ -234,7 +232,7 @@ class Projector:
                 await self._pipeline.prepare(draft)
         finally:
             self._sessions.leave(draft.session, draft)
-        draft.trace["latency_s"] = time.perf_counter() - draft.started
+        draft.latency = time.perf_counter() - draft.started
         return draft.trace
 
     async def record_turn(
@@ -287,21 +285,26 @@ class Projector:
         await self.aclose()
 
     async def _process(self, draft: Draft) -> str:
-        pipeline, reply = self._pipeline, ""
         try:
-            with_deadline = self._settings.timeout is not None
-            async with timeout_at(self._deadline()) if with_deadline else _NO_DEADLINE:
-                prompt = await pipeline.prepare(draft)
-                call = self._llm_call(prompt) if self._llm_is_async else call_hook(self._llm_call, prompt)
-                reply = checked_text(reply_text(await call, draft.trace), "the reply")
-                await pipeline.commit(draft, reply)
+            if self._settings.timeout is None:
+                return await self._answer(draft)
+            async with timeout_at(self._deadline()):
+                return await self._answer(draft)
         except BaseException as error:
-            trace_error(draft.trace, "turn", error)
+            draft.note_error("turn", error)
             # A deadline that passes while the turn is being saved is no reason to withhold its reply.
-            if not (draft.is_committed and isinstance(error, asyncio.TimeoutError)):
+            if draft.committed_reply is None or not isinstance(error, asyncio.TimeoutError):
                 raise
+            return draft.committed_reply
         finally:
             self._end_turn(draft)
+
+    async def _answer(self, draft: Draft) -> str:
+        pipeline = self._pipeline
+        prompt = await pipeline.prepare(draft)
+        call = self._llm_call(prompt) if self._llm_is_async else call_hook(self._llm_call, prompt)
+        reply = checked_text(reply_text(await call, draft), "the reply")
+        await pipeline.commit(draft, reply)
         return reply
 
     def _draft(self, user_input: str, session_id: str | int) -> Draft:
@@ -322,8 +325,9 @@ class Projector:
     def _end_turn(self, draft: Draft) -> None:
         self._sessions.leave(draft.session, draft)
         if not draft.is_overruled():
-            draft.trace["latency_s"] = time.perf_counter() - draft.started
-            self._tracer.record(draft.trace, draft.chars)
+            draft.latency = time.perf_counter() - draft.started
+            chars = len(draft.query.text) + draft.session.conversation.chars
+            self._tracer.record(draft, chars + (len(draft.request.system) if draft.request else 0))
 
     def _deadline(self) -> float | None:
         seconds = self._settings.timeout

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import LimitError
@@ -17,8 +17,7 @@ from ..memory.vault import MemoryVault
 from ..records import FactChanges
 from ..storage.changes import EVERYTHING, Change, Erasure
 from ..text import repair
-from ..trace import Trace
-from .draft import Draft, note_failure
+from .draft import Draft
 from .settings import Settings
 
 
@@ -28,7 +27,7 @@ class _Lesson(NamedTuple):
     profile: Profile
     text: str
     horizon: float
-    trace: Trace
+    note_failure: Callable[[str, Exception], None]
     #: The keys that the built-in rules took from it.
     ruled_keys: frozenset[str]
 
@@ -67,7 +66,7 @@ class Learner:
             self._admit(profile, change, reconcile(statements, profile.facts), text)
         if self._custom:
             keys = frozenset(statement.key for statement in statements)
-            lesson = _Lesson(profile, text, draft.horizon, draft.trace, keys)
+            lesson = _Lesson(profile, text, draft.horizon, draft.note_failure, keys)
             self._lessons.setdefault(profile.session_id, deque()).append(lesson)
             self._tally(lesson, +1)
             self._keep_working(profile.session_id)
@@ -108,7 +107,7 @@ class Learner:
             try:
                 await self._study(lesson, queue)
             except Exception as error:
-                note_failure(lesson.trace, "fact_extractor", error)
+                lesson.note_failure("fact_extractor", error)
             if queue and queue[0] is lesson:
                 self._tally(queue.popleft(), -1)
         self._lessons.pop(session_id, None)
@@ -124,7 +123,7 @@ class Learner:
         self._admit(lesson.profile, change, lesson.profile.replacing(found), lesson.text)
         if change.facts:
             if error := await self._vault.profiles.save(lesson.profile, change):
-                note_failure(lesson.trace, "store", error)
+                lesson.note_failure("store", error)
             await self._vault.embed_facts(lesson.profile, lesson.horizon)
 
 

@@ -79,7 +79,7 @@ class Pipeline:
             await draft.waiter
         profile = draft.session.profile
         if error := await self._vault.profiles.refresh(profile):
-            draft.note_failure("store", error)
+            draft.note_error("store", error)
         draft.horizon = profile.horizon(draft.arrival)
         if len(draft.query.text) > LONG_TEXT_CHARS:
             await in_thread(lambda: draft.query.terms)
@@ -91,7 +91,7 @@ class Pipeline:
         slides, ghosts = self.selector.preview_tray(draft)
         if session.profile.facts or settings.recall_tokens:
             await self._search(draft)
-        tools = [slide for slide in draft.matched if slide.type == "tool"]
+        tools = [slide for slide in draft.routing.slides if slide.type == "tool"]
         outputs = await self._tools.run(draft, tools) if tools else {}
         if settings.history_summarizer:
             await self._summarise(draft, settings.history_summarizer)
@@ -124,7 +124,7 @@ class Pipeline:
         if outputs:
             budget = min(settings.max_context_tokens, request.room)
             blocks = {s.id: output_block(s, outputs[s.id], budget, count) for s in slides if s.id in outputs}
-        candidates = Candidates(slides, min(len(draft.matched), len(slides)), ghosts, facts, blocks)
+        candidates = Candidates(slides, min(len(draft.routing.slides), len(slides)), ghosts, facts, blocks)
         request.pack(candidates)
 
         turns = self._window(draft)
@@ -137,9 +137,8 @@ class Pipeline:
             add_summary(request, draft.summary, assembler)
         if settings.recall_tokens:
             await recall.add_recall(request, draft, settings.recall_tokens, assembler)
-        prompt = request.prompt()
-        draft.describe(request, candidates, prompt, assembler.always_ids, len(window))
-        return prompt
+        draft.request, draft.prompt = request, request.prompt()
+        return draft.prompt
 
     def _window(self, draft: Draft) -> list[Turn]:
         size = self._settings.history_window
@@ -178,7 +177,7 @@ class Pipeline:
             draft.note_failure(part, error)
 
     async def commit(self, draft: Draft, reply: str, at: float | None = None) -> None:
-        """Store the turn. Once `draft.is_committed`, it will be saved even if this call is cancelled."""
+        """Store the turn."""
         session, text, rules = draft.session, draft.query.text, self._learner.rules
         statements: Sequence[Statement] = ()
         if rules:
@@ -201,10 +200,10 @@ class Pipeline:
             if surviving := change.surviving(session.profile.erasures):
                 session.conversation.add(surviving)
             change = Change(change.horizon, change.at, change.facts, change.sources)
-        draft.is_committed = True
+        draft.committed_reply = reply
         profiles = self._vault.profiles
         if (session.is_stored or change.facts) and (error := await profiles.save(session.profile, change)):
-            return draft.note_failure("store", error)
+            return draft.note_error("store", error)
         session.profile.settle()
         if draft.shown and not session.is_stored:
             async with self._survivable(draft, "store"):

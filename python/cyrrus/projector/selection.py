@@ -5,7 +5,8 @@ from typing import Any
 
 from ..hooks import call_hook_within
 from ..routing.config import Catalogue
-from ..routing.router import IntentRouter
+from ..routing.router import IntentRouter, Routing
+from ..search.query import Query
 from ..routing.tray import SlideTray, advance
 from ..slide import LAMP_ID, Slide
 from .draft import Draft
@@ -20,24 +21,18 @@ class Selector:
 
     async def route(self, draft: Draft) -> None:
         try:
-            if type(self.router) is IntentRouter:
-                routing = await self.router.decide(draft.query)
-                slides, declined, reasons = routing.slides, routing.declined, routing.reasons
+            if self._settings.router is None:
+                draft.routing = await self.router.decide(draft.query)
             else:
-                slides, declined = await call_hook_within(
-                    self._settings.hook_seconds, self.router.route, draft.query.text
-                )
-                slides = list({slide.id: slide for slide in slides if slide.id != LAMP_ID}.values())
-                declined, reasons = list(declined), {slide.id: "chosen by the router" for slide in slides}
+                draft.routing = await self._ask_custom_router(draft.query)
         except Exception as error:
-            return draft.note_failure("router", error)
-        if self._settings.router is not None:  # its slides need not be ours, and the tray holds only ids
-            self._known.update({slide.id: slide for slide in slides})
-        draft.matched, draft.declined = slides, declined
-        trace = draft.trace
-        trace["routed_slide_ids"] = [slide.id for slide in slides]
-        trace["negated_slide_ids"], trace["reasons"] = declined, reasons
-        return None
+            draft.note_failure("router", error)
+
+    async def _ask_custom_router(self, query: Query) -> Routing:
+        slides, declined = await call_hook_within(self._settings.hook_seconds, self.router.route, query.text)
+        by_id = {slide.id: slide for slide in slides if slide.id != LAMP_ID}
+        self._known.update(by_id)  # its slides need not be ours, and the tray holds only ids
+        return Routing(list(by_id.values()), list(declined), dict.fromkeys(by_id, "chosen by the router"))
 
     def preview_tray(self, draft: Draft) -> tuple[list[Slide], list[Slide]]:
         """The active slides, fresh ones first, and the ghosts. The session's tray changes only on commit."""
@@ -50,8 +45,8 @@ class Selector:
         draft.tray, active, ghosts = advance(
             draft.session.conversation.tray,
             self._known,
-            draft.matched,
-            draft.declined,
+            draft.routing.slides,
+            draft.routing.declined,
             settings.max_active_turns,
             settings.max_ghost_slides,
         )
@@ -70,8 +65,8 @@ class Selector:
             session.tray = settings.tray_factory(settings.max_active_turns, settings.max_ghost_slides)
         tray = copy.deepcopy(session.tray)
         _update(tray, draft)
-        held = [slide for slide in tray.all_slides() if slide.id not in draft.declined]
-        ranks = {slide.id: rank for rank, slide in enumerate(draft.matched)}
+        held = [slide for slide in tray.all_slides() if slide.id not in draft.routing.declined]
+        ranks = {slide.id: rank for rank, slide in enumerate(draft.routing.slides)}
         active = sorted(
             (slide for slide in held if not slide.is_ghost), key=lambda s: ranks.get(s.id, len(ranks))
         )
@@ -80,5 +75,5 @@ class Selector:
 
 def _update(tray: Any, draft: Draft) -> None:
     if isinstance(tray, SlideTray):
-        tray.remove(draft.declined)
-    tray.update(draft.matched.copy())
+        tray.remove(draft.routing.declined)
+    tray.update(draft.routing.slides.copy())

@@ -6,26 +6,26 @@ from typing import Any
 
 from ..chat import Prompt
 from ..hooks import call_hook, in_thread
-from ..trace import Trace
+from .draft import Draft
 
 #: A reader that pauses this long while another turn waits is taken to have walked away.
 _IDLE_SECONDS = 2.0
 
 
-def reply_text(reply: object, trace: Trace) -> str:
+def reply_text(reply: object, draft: Draft) -> str:
     if reply is None:
         return ""
     if not isinstance(reply, str):
         raise TypeError(f"llm_call must return the reply as a str, not {type(reply).__name__}")
     if type(reply) is not str:
-        trace["usage"] = getattr(reply, "usage", None)
+        draft.usage = getattr(reply, "usage", draft.usage)
     return str.__str__(reply)
 
 
-async def pieces(llm_call: Any, prompt: Prompt, trace: Trace) -> AsyncGenerator[str, None]:
+async def pieces(llm_call: Any, prompt: Prompt, draft: Draft) -> AsyncGenerator[str, None]:
     """Text as it arrives. A model that cannot stream gives its whole reply as one piece."""
     if not hasattr(llm_call, "astream"):
-        yield reply_text(await call_hook(llm_call, prompt), trace)
+        yield reply_text(await call_hook(llm_call, prompt), draft)
         return
     stream = llm_call.astream(prompt)
     if asyncio.iscoroutine(stream):
@@ -33,8 +33,8 @@ async def pieces(llm_call: Any, prompt: Prompt, trace: Trace) -> AsyncGenerator[
     chunks = aiter(stream) if hasattr(stream, "__aiter__") else _from_thread(iter(stream))
     try:
         async for chunk in chunks:
-            trace["usage"] = getattr(chunk, "usage", None) or trace["usage"]
-            yield reply_text(getattr(chunk, "text", chunk), {})
+            draft.usage = getattr(chunk, "usage", None) or draft.usage
+            yield reply_text(getattr(chunk, "text", chunk), draft)
     finally:
         if hasattr(chunks, "aclose"):
             await chunks.aclose()

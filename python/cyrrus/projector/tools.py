@@ -34,9 +34,10 @@ class Tools:
         outcomes = await asyncio.gather(*(self._run(draft, handler) for handler in handlers))
         by_handler = dict(zip(handlers, outcomes, strict=True))
         outputs: dict[str, str | None] = {}
+        calls = draft.tool_calls = list[dict[str, Any]]()
         for slide in slides:
             outputs[slide.id], status, error = by_handler[slide.handler]
-            draft.trace["tool_calls"].append({"tool": slide.id, "status": status, "error": error})
+            calls.append({"tool": slide.id, "status": status, "error": error})
         return outputs
 
     async def _run(self, draft: Draft, handler: str | None) -> tuple[str | None, str, str | None]:

@@ -74,6 +74,10 @@ class Database(ABC):
     async def close(self) -> None:
         await STORAGE.run(self.disconnect())
 
+    def stamp(self) -> object:
+        """A value that changes whenever another connection writes, or None if that cannot be told at once."""
+        return None
+
     async def _when_free(self, job: Job[T], *, write: bool) -> T:
         return await while_busy(lambda: self.attempt(job, write=write))
 

@@ -30,6 +30,7 @@ PATIENCE = 2.0
 #: The same for a database that does not answer.
 STALL_PATIENCE = 5.0
 _MAX_GROUP = 512
+_CROWD = 8
 _RETRY_SECONDS = 0.05
 _SLOW_RETRY_SECONDS = 0.5
 
@@ -59,7 +60,8 @@ class WorkQueue:
         # Two totals, so that each has one thread writing to it.
         self._chars_queued = self._chars_saved = 0
         self._writing, self._reading = _Health(), _Health()
-        self._is_awake = False
+        self._is_awake = self._is_crowded = False
+        self._waking_from: asyncio.AbstractEventLoop | None = None
         self._task: asyncio.Task[None] | None = None
         self._retry: asyncio.TimerHandle | None = None
 
@@ -74,6 +76,10 @@ class WorkQueue:
                 f"({self._writing.failure or 'it is slow'})"
             )
 
+    def stamp(self) -> object:
+        """See `Database.stamp`. Under load it is None, because a grouped read then costs less."""
+        return None if self._reads or self._writes or self._is_crowded else self.database.stamp()
+
     def read(self, replica: Replica) -> "asyncio.Future[Snapshot | Exception | None]":
         """Resolves to what is new for `replica`, or to the reason why that is not known."""
         waiter = asyncio.get_running_loop().create_future()
@@ -82,7 +88,7 @@ class WorkQueue:
             if self._reads:  # one stays queued, to find out when the database is back
                 return waiter
         self._reads.append((replica, waiter))
-        self._wake()
+        self._wake_soon(waiter.get_loop())
         return waiter
 
     def write(self, write: Write) -> "asyncio.Future[Exception | None]":
@@ -92,7 +98,7 @@ class WorkQueue:
         self._writes.append(write)
         if failure := self._writing.failure:
             waiter.set_result(failure)
-        self._wake()
+        self._wake_soon(waiter.get_loop())
         return waiter
 
     async def flush(self) -> None:
@@ -102,12 +108,20 @@ class WorkQueue:
 
     async def _until_saved(self, write: Write) -> None:
         deadline = time.monotonic() + PATIENCE
+        self._start()
         while not write.saved:
             if (failure := self._writing.failure) and time.monotonic() > deadline:
                 raise StorageError(f"{len(self._writes):,} writes are not saved yet: {failure}") from failure
             await asyncio.sleep(0.002)
 
+    def _wake_soon(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Once the turns that are ready have run, so that they form one group and do not fight it for the GIL."""
+        if self._waking_from is not loop:
+            self._waking_from = loop
+            loop.call_soon(self._wake)
+
     def _wake(self) -> None:
+        self._waking_from = None
         if not self._is_awake:
             self._is_awake = True
             STORAGE.loop.call_soon_threadsafe(self._start)
@@ -171,6 +185,7 @@ class WorkQueue:
 
     async def _save_group(self) -> None:
         group = _first(self._writes)
+        self._is_crowded = len(group) > _CROWD
         outcomes = await self.database.attempt(
             lambda transaction: writing.save(transaction, group), write=True
         )

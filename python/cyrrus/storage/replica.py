@@ -39,7 +39,7 @@ class Write:
 
 class Replica:
     __slots__ = (
-        "__weakref__", "conversation", "erasures", "facts", "head", "is_confirmed", "key", "session_id",
+        "__weakref__", "conversation", "erasures", "facts", "head", "is_confirmed", "key", "session_id", "stamp",
         "unsaved",
     )  # fmt: skip
 
@@ -51,6 +51,8 @@ class Replica:
         self.erasures: Erasures = NEW.erasures
         #: Whether the latest attempt to compare it with the database got through.
         self.is_confirmed = False
+        #: The store's stamp from just before that attempt.
+        self.stamp: object = None
         self.unsaved: list[Write] = []
         self.conversation = Conversation(window=0)
         #: Oldest first.
@@ -59,7 +61,7 @@ class Replica:
     def widen(self, window: int) -> None:
         """Hold at least `window` turns from the next refresh on."""
         if window > self.conversation.window:
-            self.conversation.window = window
+            self.conversation.window, self.stamp = window, None
             if self.head.revision:
                 self.head = self.head._replace(revision=-1)
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sqlite3
+import threading
 import weakref
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
@@ -93,6 +94,9 @@ class SQLiteDatabase(Database):
         self._path = None if os.fspath(path) == MEMORY else Path(path).expanduser().absolute()
         self.name = str(self._path or MEMORY)
         self._gate = asyncio.Lock()
+        #: Held by whichever thread is using the connection.
+        self._in_use = threading.Lock()
+        self._openings = 0
         self._worker: aiosqlite.Connection | None = None
         self._connection: sqlite3.Connection | None = None
 
@@ -116,6 +120,18 @@ class SQLiteDatabase(Database):
     async def attempt(self, job: Job[T], *, write: bool) -> T:
         return await self._call(_run, job, write)
 
+    def stamp(self) -> object:
+        # Reads only the log's shared memory, in a twentieth of the time of a trip to the connection's thread.
+        if not self._in_use.acquire(blocking=False):
+            return None
+        try:
+            connection = self._connection
+            return connection and (self._openings, connection.execute("PRAGMA data_version").fetchone())
+        except sqlite3.Error:
+            return None
+        finally:
+            self._in_use.release()
+
     async def scrub(self) -> None:
         if self._path is None:
             return
@@ -131,7 +147,7 @@ class SQLiteDatabase(Database):
             await self._close_file()
 
     def after_fork(self) -> None:
-        self._gate = asyncio.Lock()
+        self._gate, self._in_use = asyncio.Lock(), threading.Lock()
         if self._worker is not None:  # in memory: the data comes along, but its thread does not
             self._stop.detach()
             leave_to_parent(self._worker)
@@ -139,7 +155,8 @@ class SQLiteDatabase(Database):
 
     async def _close_file(self) -> None:
         if self._worker is not None and self._path is not None:
-            worker, self._worker, self._connection = self._worker, None, None
+            with self._in_use:
+                worker, self._worker, self._connection = self._worker, None, None
             self._stop.detach()
             await worker.close()
 
@@ -148,9 +165,13 @@ class SQLiteDatabase(Database):
             try:
                 worker = self._worker or await self._start()
                 # aiosqlite's public methods cost a trip to its thread for each statement.
-                return await worker._execute(function, self._connection, *args)  # type: ignore[no-untyped-call,no-any-return]
+                return await worker._execute(self._use, function, *args)  # type: ignore[no-untyped-call,no-any-return]
             except (sqlite3.Error, OSError) as error:
                 raise self._explain(error) from error
+
+    def _use(self, function: Callable[..., T], *args: Any) -> T:
+        with self._in_use:
+            return function(self._connection, *args)
 
     def _explain(self, error: Exception) -> StorageError:
         kind = BusyError if "locked" in str(error) else StorageError
@@ -177,6 +198,7 @@ class SQLiteDatabase(Database):
             except BaseException:
                 connection.close()
                 raise
+            self._openings += 1
             self._connection = connection
         return self._connection
 
