@@ -13,7 +13,9 @@ from cyrrus import Projector
 from . import workload
 
 
-async def measure(texts: list[str], slides: int, sessions: int, turns: int, seed: int, keywords: dict) -> dict:
+async def measure(
+    texts: list[str], slides: int, sessions: int, turns: int, seed: int, keywords: dict
+) -> dict:
     config = workload.slides(slides, texts)
     said = workload.messages(sessions * turns, slides, texts, seed)
     systems: dict[str, str] = {}
@@ -38,7 +40,9 @@ async def measure(texts: list[str], slides: int, sessions: int, turns: int, seed
         await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
         if hasattr(bot, "aclose"):
             await bot.aclose()
-    contents = {trigger: slide["content"] for slide in config.values() for trigger in slide.get("triggers", ())}
+    contents = {
+        trigger: slide["content"] for slide in config.values() for trigger in slide.get("triggers", ())
+    }
     right = sum(contents[message.rsplit(" ", 1)[1]] in systems.get(message, "") for message in said)
     return {"rate": len(said) / seconds, "right": right / len(said)}
 

@@ -51,7 +51,9 @@ def main() -> None:
                 if name != "original" or slides <= ORIGINAL_MOST_SLIDES:
                     result = worker.run(slides=slides, sessions=sessions, turns=turns, seed=seed)
                     if name != "original" and result["right"] < 0.99:
-                        raise SystemExit(f"{name} sent the named slide on only {result['right']:.1%} of turns")
+                        raise SystemExit(
+                            f"{name} sent the named slide on only {result['right']:.1%} of turns"
+                        )
                     results.setdefault((slides, sessions, name), []).append(result)
 
     def median(key: tuple, field: str) -> float:
@@ -60,10 +62,20 @@ def main() -> None:
     rows = []
     for slides, sessions, _ in CASES:
         native, pure, original = (median((slides, sessions, name), "rate") for name in workers)
-        right = " / ".join(f"{median((slides, sessions, name), 'right'):.0%}" for name in ("native", "original"))
+        right = " / ".join(
+            f"{median((slides, sessions, name), 'right'):.0%}" for name in ("native", "original")
+        )
         compared = [f"{original:,.0f}", f"{native / original:.1f}x", right] if original else ["", "", ""]
         rows.append([f"{slides:,}", sessions, f"{native:,.0f}", f"{pure:,.0f}", *compared])
-    header = ["Slides", "Sessions", "Turns/s", "Pure mode", "Original", "Ratio", "Named slide sent: ours / original"]
+    header = [
+        "Slides",
+        "Sessions",
+        "Turns/s",
+        "Pure mode",
+        "Original",
+        "Ratio",
+        "Named slide sent: ours / original",
+    ]
     print_table(header, rows)
 
 

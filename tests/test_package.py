@@ -3,10 +3,10 @@ import os
 from importlib.metadata import version
 from pathlib import Path
 
-import pytest
-
 import cyrrus
+import pytest
 from cyrrus import _kernels
+
 from tests.support import run_python
 
 

@@ -3,7 +3,6 @@
 from datetime import datetime
 
 import pytest
-
 from cyrrus import (
     ContextConfig,
     ContextManager,
@@ -52,9 +51,19 @@ def test_metadata_and_the_window():
         metadata={"entities": entities, "emotional_significance": False},
     )
     assert (paris.is_user, paris.is_assistant, paris.is_system) == (True, False, False)
-    assert (paris.has_entity("location"), paris.has_entity("date"), paris.has_emotional_marker()) == (True, False, False)
-    result = MessageWindow(recent_count=5, relevance_threshold=0.5).select([paris, *MESSAGES], token_budget=2048)
-    assert (result.recent, result.relevant_older, result.to_summarize) == (MESSAGES[-5:], [paris], MESSAGES[:-5])
+    assert (paris.has_entity("location"), paris.has_entity("date"), paris.has_emotional_marker()) == (
+        True,
+        False,
+        False,
+    )
+    result = MessageWindow(recent_count=5, relevance_threshold=0.5).select(
+        [paris, *MESSAGES], token_budget=2048
+    )
+    assert (result.recent, result.relevant_older, result.to_summarize) == (
+        MESSAGES[-5:],
+        [paris],
+        MESSAGES[:-5],
+    )
 
 
 async def test_a_model_summarises():

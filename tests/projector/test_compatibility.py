@@ -3,11 +3,11 @@
 import os
 
 import pytest
-
 from cyrrus import IntentRouter, MemoryVault, Projector, SlideTray
 from cyrrus.adapters import make_chat
 from cyrrus.providers import anthropic, groq, ollama, openai, openai_compatible
 from cyrrus.renderers import compact
+
 from tests.support import facts_of, user_texts
 
 CONFIG = {
@@ -51,7 +51,9 @@ async def test_the_parts_alone():
     memory = MemoryVault()
     assert await memory.retrieve("user_123", "what is my name", limit=3) == []
     await memory.upsert("user_123", "user_name", "Ada")
-    assert ["Ada" in fact.content for fact in await memory.retrieve("user_123", "what is my name", limit=3)] == [True]
+    assert [
+        "Ada" in fact.content for fact in await memory.retrieve("user_123", "what is my name", limit=3)
+    ] == [True]
     await memory.aclose()
     slides, negated = await IntentRouter(CONFIG).route("hello, no code please")
     tray = SlideTray(max_active_turns=0, max_ghost_slides=1)

@@ -52,7 +52,9 @@ class Draft(Place):
         erasures_here, erasures = self.arrival
         if profile.erasures is erasures:
             return False
-        return profile.erasures_here != erasures_here or max(profile.erasures.values(), default=0) > self.horizon
+        return (
+            profile.erasures_here != erasures_here or max(profile.erasures.values(), default=0) > self.horizon
+        )
 
     def note_failure(self, part: str, error: BaseException) -> None:
         """Log and trace a failure that the turn survives."""
@@ -88,7 +90,13 @@ class Draft(Place):
 def _outcomes(request: Request | None, reasons: dict[str, str]) -> Trace:
     """What was sent, what was left out, and why."""
     if request is None:
-        return {"memory_slide_ids": [], "sent_slide_ids": [], "dropped_slide_ids": [], "reasons": reasons, "stats": {}}
+        return {
+            "memory_slide_ids": [],
+            "sent_slide_ids": [],
+            "dropped_slide_ids": [],
+            "reasons": reasons,
+            "stats": {},
+        }
     slides, fresh, ghosts, facts, _ = request.candidates
     always = request.assembler.always_ids
     reasons |= {slide.id: "carried over from an earlier turn" for slide in slides[fresh:]}

@@ -6,8 +6,8 @@ from typing import Any
 from ..hooks import call_hook_within
 from ..routing.config import Catalogue
 from ..routing.router import IntentRouter, Routing
-from ..search.query import Query
 from ..routing.tray import SlideTray, advance
+from ..search.query import Query
 from ..slide import LAMP_ID, Slide
 from .draft import Draft
 from .settings import Settings
