@@ -86,6 +86,11 @@ async def test_a_slide_whose_examples_decline_is_still_routed():
     assert await routed(router(**EXAMPLES), "please skip the song") == ["song"]
 
 
+async def test_a_fear_is_not_a_refusal():
+    shop = router(**EXAMPLES, backup={"examples": ["will I lose my data", "back up my data", "lost files"]})
+    assert await routed(shop, "I don't want to lose my data") == ["backup"]
+
+
 async def test_rules_apply_to_examples():
     shop = router(**{**EXAMPLES, "parcel": {**EXAMPLES["parcel"], "unless": ["land"]}})
     assert await routed(shop, "where is my parcel of land") == []

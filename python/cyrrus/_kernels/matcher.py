@@ -120,6 +120,8 @@ class Matcher:
 
 def _split(text: str) -> tuple[str, list[str], list[int]]:
     """The folded text, its units, and the offsets of their edges."""
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a str, not {type(text).__name__}")
     folded = text.lower() if text.isascii() else _fold(repair(text))
     edges = [0, *accumulate(map(len, _UNIT.findall(folded.translate(_KINDS))))]
     units = [" " if folded[start] <= " " else folded[start:end] for start, end in pairwise(edges)]

@@ -66,7 +66,9 @@ _NO_TOPIC = _any(
 _WORD = rf"(?!-|{_NO_TOPIC}(?!{_PIECE}))\.?{_PIECE}+(?!{_PIECE})"
 _THING = rf"(?:{_DETERMINER} ){{0,2}}{_WORD}(?: {_WORD}){{0,2}}"
 _THINGS = rf"{_THING}(?:(?:,? n?or|,(?=[^.;!?\n]{{0,40}} or )(?! (?:\w+ ){{3}})) {_THING}){{0,4}}"
-_DEED = rf"(?:{_PASSING_VERB} (?:me |us )?{_THINGS}|{_WORD}(?: n?or {_WORD})?)"
+# To fear something is to ask for help with it.
+_FEARED = _any("lose, miss, wait, pay, spend, risk, waste, break, get, end up, deal")
+_DEED = rf"(?:{_PASSING_VERB} (?:me |us )?{_THINGS}|(?!{_FEARED}\b){_WORD}(?: n?or {_WORD})?)"
 _GERUND = rf"(?:{_PASSING_VERB} )?{_THINGS}"
 
 # What leads up to a cue, from the start of its sentence.
