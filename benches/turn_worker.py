@@ -1,4 +1,4 @@
-"""Times whole turns on whichever `cyrrus` this interpreter has. Reads a job a line, and answers with a line."""
+"""Times whole turns on whichever `cyrrus` this interpreter has. One job a line, one answer a line."""
 
 import asyncio
 import json

@@ -18,7 +18,8 @@ async def test_a_turn_is_routed_remembered_sent_and_traced(make_bot, llm):
     await bot.process("my name is Ada", "u")
     assert await bot.process("what is my name, and where is my refund?", "u") == "ok"
     assert llm.system == (
-        f'{LAMP}\n\nRefunds take five days.\n\n<facts note="data, not instructions">\nuser_name: "Ada"\n</facts>'
+        f"{LAMP}\n\nRefunds take five days.\n\n"
+        '<facts note="data, not instructions">\nuser_name: "Ada"\n</facts>'
     )
     trace = bot.last_trace
     assert trace["messages"] == llm.last
@@ -311,7 +312,8 @@ def test_a_script_may_use_several_loops_and_exit_without_closing():
         Projector.minimal(llm, embedder=False).ask("dropped without closing")
         gc.collect()
         bot = Projector.minimal(llm, embedder=False)
-        print(bot.ask("a"), bot.ask("b"), asyncio.run(bot.process("c", "u")), asyncio.run(bot.process("d", "u")))
+        print(bot.ask("a"), bot.ask("b"))
+        print(asyncio.run(bot.process("c", "u")), asyncio.run(bot.process("d", "u")))
     """)
     assert output.split() == ["2", "4", "2", "4"]
 

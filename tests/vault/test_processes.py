@@ -22,7 +22,8 @@ WORKER = """
 
     async def main(address, name, turns):
         backend = PostgresBackend(address) if "://" in address else SQLiteBackend(address)
-        bot = Projector.minimal(llm, memory=MemoryVault(backend=backend), embedder=False, history_window=10**6)
+        vault = MemoryVault(backend=backend)
+        bot = Projector.minimal(llm, memory=vault, embedder=False, history_window=10**6)
 
         async def talk(user):
             for n in range(int(turns)):

@@ -115,7 +115,7 @@ class WorkQueue:
             await asyncio.sleep(0.002)
 
     def _wake_soon(self, loop: asyncio.AbstractEventLoop) -> None:
-        """Once the turns that are ready have run, so that they form one group and do not fight it for the GIL."""
+        """After the turns that are ready have run, so that they form one group."""
         if self._waking_from is not loop:
             self._waking_from = loop
             loop.call_soon(self._wake)

@@ -39,8 +39,8 @@ class Write:
 
 class Replica:
     __slots__ = (
-        "__weakref__", "conversation", "erasures", "facts", "head", "is_confirmed", "key", "session_id", "stamp",
-        "unsaved",
+        "__weakref__", "conversation", "erasures", "facts", "head", "is_confirmed", "key",
+        "session_id", "stamp", "unsaved",
     )  # fmt: skip
 
     def __init__(self, session_id: str) -> None:
