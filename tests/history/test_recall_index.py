@@ -88,6 +88,11 @@ async def test_a_date_in_the_question_picks_its_day():
     assert "tap leaks" in await recalled(index, "what did I mention yesterday?", budget=15)
 
 
+async def test_when_prefers_what_names_a_time():
+    index = index_of([("I moved house a year ago", ""), *FILLER, ("I moved house", ""), *FILLER])
+    assert "year ago" in await recalled(index, "when did I move house?", budget=17)
+
+
 async def test_a_named_speaker_is_preferred():
     index = index_of([("Ana: Ben, I play chess", ""), *FILLER, ("Ben: Ana, I play golf", "")])
     assert "chess" in await recalled(index, "what does Ana play?", budget=20)

@@ -119,6 +119,13 @@ async def test_a_query_is_embedded_once():
     assert await query.vector(None) is None
 
 
+async def test_concurrent_first_calls_share_one_probe():
+    model = Thesaurus()
+    encoder = resolve_encoder(model)
+    assert all(await asyncio.gather(*(encoder.ready() for _ in range(20))))
+    assert len(model.texts) == 1
+
+
 async def test_models_of_one_class_are_told_apart():
     assert await identity_of(Thesaurus(seed=1)) == await identity_of(Thesaurus(seed=1))
     assert await identity_of(Thesaurus(seed=1)) != await identity_of(Thesaurus(seed=2))

@@ -48,6 +48,12 @@ def test_keywords_leave_out_what_every_text_has():
     assert Query("Why doesn't it have any of the blue ones?").keywords == terms("blue ones")
 
 
+def test_a_huge_query_keeps_both_its_ends():
+    found = Query(f"first {'filler ' * 200_000} last").terms
+    assert (found[0], found[-1]) == ("first", "last")
+    assert len(found) < 3_000
+
+
 @given(st.text(st.characters(), max_size=40))
 def test_any_text_gives_the_same_terms_cached_or_not(text):
     forget_words()

@@ -10,6 +10,11 @@ _WEEKDAY = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 _MONTHS, _WEEKDAYS = _MONTH.split("|"), _WEEKDAY.split("|")
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30}
 
+#: Words that place an event in time.
+TIME_WORDS = " ".join(
+    ["yesterday today tonight tomorrow recently ago since last next week weekend month year", *_WEEKDAYS]
+)
+
 _ISO = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)\b")
 _WRITTEN = re.compile(
     r"\b(?:(?P<cue>in|during|last|of) |(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"

@@ -15,6 +15,8 @@ from ..text import quote
 _WHOLE_MESSAGE = 800
 _PASSAGE = re.compile(r".{1,500}\Z|.{200,500}(?:[.!?](?=\s)|[。！？\n])|.{200,500}\s|.{1,500}", re.DOTALL)
 _WORD = re.compile(r"\S{1,16}")
+# In a group chat, messages start with who wrote them: "Ana: ..." or "Ana (9:14): ...".
+_SIGNATURE = re.compile(r"(\w{1,30})(?: \([^()]{1,60}\))?: (?=\S)")
 #: Packing stops after this many passages did not fit.
 _MISSES = 12
 
@@ -29,6 +31,15 @@ class Passage(NamedTuple):
     text: str
     #: Counts from 1 within a message that was cut, and is 0 for a whole one.
     part: int
+
+    @property
+    def speaker(self) -> str:
+        """The name that the text starts with, if it does."""
+        return signature[1] if (signature := _SIGNATURE.match(self.text)) else ""
+
+    @property
+    def body(self) -> str:
+        return self.text[signature.end() :] if (signature := _SIGNATURE.match(self.text)) else self.text
 
     @property
     def asks(self) -> bool:

@@ -1,6 +1,5 @@
 """Finding what was said in turns that have left the window."""
 
-import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -15,7 +14,7 @@ from ..search.lexical import LexicalIndex
 from ..search.query import Query
 from ..search.terms import keywords, terms
 from ..search.vectors import VectorIndex
-from .dates import named_days
+from .dates import TIME_WORDS, named_days
 from .passages import Passage, pack, passages_of
 
 # Scores are shares of the best match by words. The weights were set on five LoCoMo conversations.
@@ -36,6 +35,8 @@ _DATE_WEIGHT = 0.6
 #: People tell of a day during the week after it.
 _DAYS_LATE = 7
 _SPEAKER_FACTOR = 1.7
+#: A passage that names a time is likely to hold news, and one that ends on a question less so.
+_TIMED_FACTOR, _TIMED_FACTOR_FOR_WHEN, _QUESTION_FACTOR = 1.2, 1.6, 0.85
 #: A long passage takes the room of several short ones.
 _LENGTH_POWER = 0.12
 
@@ -43,8 +44,6 @@ _LENGTH_POWER = 0.12
 _EMBEDDED_PARTS = 8
 _EMBEDDED_AT_ONCE = 256
 
-# In a group chat, messages start with who wrote them: "Ana: ..." or "Ana (9:14): ...".
-_SPEAKER = re.compile(r"(\w{1,30})(?: \([^()]{1,60}\))?: ")
 _PAST_TENSE = re.compile(r"\b(?:did|was|were|had|happened|said|told|talked|discussed|asked)\b")
 
 _Scores = dict[int, float]
@@ -72,7 +71,7 @@ class RecallIndex:
         while (start := self._embedded) < len(self._passages):
             end = min(start + _EMBEDDED_AT_ONCE, len(self._passages))
             if positions := [at for at in range(start, end) if self._passages[at].part <= _EMBEDDED_PARTS]:
-                if (rows := await embed([self._passages[at].text for at in positions])) is None:
+                if (rows := await embed([self._passages[at].body for at in positions])) is None:
                     return
                 if self._embedded != start:
                     continue  # another call did them meanwhile
@@ -95,8 +94,8 @@ class RecallIndex:
                 matches[position] = matches.get(position, 0.0) + _MEANING_WEIGHT * score
         scores = self._with_context(matches, end)
         self._favour_dates(scores, query, end)
-        asked = set(query.keywords)
-        ranking = sorted(scores, key=lambda at: (scores[at] * self._worth(at, asked), at), reverse=True)
+        self._favour_telling(scores, query)
+        ranking = sorted(scores, key=lambda position: (scores[position], position), reverse=True)
         return pack(self._passages, ranking, query, budget, count)
 
     def _by_words(self, query: Query, end: int) -> _Scores:
@@ -127,7 +126,7 @@ class RecallIndex:
 
     def _without_refrains(self, query: Query) -> Query:
         """A model cannot know that a word is everywhere in this session, as a name may be, and goes by it."""
-        often = max(len(self._passages) // 16, 10)
+        often = max(len(self._passages) // 10, 10)
         refrains = {term for term in query.keywords if self._words.frequency(term) > often}
         if not refrains or refrains.issuperset(query.keywords):
             return query
@@ -164,8 +163,16 @@ class RecallIndex:
             if days.start <= day < days.stop + _DAYS_LATE:
                 scores[position] += _DATE_WEIGHT if day in days else _DATE_WEIGHT / 2
 
-    def _worth(self, position: int, asked: set[str]) -> float:
-        text = self._passages[position].text
-        speaker = _SPEAKER.match(text)
-        factor = _SPEAKER_FACTOR if speaker and not asked.isdisjoint(terms(speaker[1])) else 1.0
-        return factor / math.pow(len(text) + 20, _LENGTH_POWER)
+    def _favour_telling(self, scores: _Scores, query: Query) -> None:
+        """Weigh each passage by what it is likely to tell, for the room that it takes."""
+        asked, time_terms = set(query.keywords), set(terms(TIME_WORDS))
+        timed_factor = _TIMED_FACTOR_FOR_WHEN if {"when", "long"}.intersection(query.terms) else _TIMED_FACTOR
+        for position in scores:
+            passage = self._passages[position]
+            scores[position] /= (len(passage.text) + 20) ** _LENGTH_POWER
+            if (speaker := passage.speaker) and not asked.isdisjoint(terms(speaker)):
+                scores[position] *= _SPEAKER_FACTOR
+            if not time_terms.isdisjoint(self._words.terms_of(position)):
+                scores[position] *= timed_factor
+            if passage.text.endswith("?"):
+                scores[position] *= _QUESTION_FACTOR

@@ -117,15 +117,22 @@ class UserModel:
     def __init__(self, embedder: Any) -> None:
         self._embedder = embedder
         self._resting_until = 0.0
+        self._probing: asyncio.Task[None] | None = None
         self.name = type(embedder).__qualname__
         declared = getattr(embedder, "identity", None)
         self._known = isinstance(declared, str)
         self.identity = f"{self.name}:{declared}" if self._known else self.name
 
     async def load(self) -> None:
-        """Tell the model by what it makes of one sentence, since one class often wraps many models."""
         if self._known:
             return
+        loop, probing = asyncio.get_running_loop(), self._probing
+        if probing is None or probing.done() or probing.get_loop() is not loop:
+            probing = self._probing = loop.create_task(self._probe())
+        await asyncio.shield(probing)  # concurrent turns share it
+
+    async def _probe(self) -> None:
+        """Tell the model by what it makes of one sentence, since one class often wraps many models."""
         [vector] = await self.embed([_PROBE])
         # Only the places of the extremes, because a remote model's last digits vary from call to call.
         order = vector.argsort(kind="stable").tolist()

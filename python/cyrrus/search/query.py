@@ -9,6 +9,9 @@ from .terms import keywords, terms
 if TYPE_CHECKING:
     from .encoder import Encoder, Matrix
 
+#: Of a huge message, this much of each end counts: the question is before or after what was pasted.
+_END = 8_000
+
 
 class Query:
     """Shared by every search of a turn, so that the text is split once and embedded once, if at all."""
@@ -23,7 +26,8 @@ class Query:
     @property
     def terms(self) -> list[str]:
         if self._terms is None:
-            self._terms = terms(self.text)
+            text = self.text
+            self._terms = terms(text if len(text) <= 2 * _END else f"{text[:_END]} {text[-_END:]}")
         return self._terms
 
     @property
