@@ -59,6 +59,7 @@ async def test_passing_faults_are_retried_twice(server, connect, call, status):
         (document({"error": {"message": "pay", "code": "billing_not_active"}}, 429), "pay"),
         (document({"error": {"message": "pay", "code": "credit_balance_exhausted"}}, 429), "pay"),
         (document({"error": {"message": "pay", "code": "project_spend_limit_exceeded"}}, 429), "pay"),
+        (document({"error": {"message": "over your usage limit", "type": "rate_limit_error"}}, 429), "usage"),
     ],
 )
 async def test_lasting_faults_are_explained_and_not_retried(server, connect, call, response, explanation):

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,6 +14,7 @@ LONGEST_REQUESTED_DELAY = 120.0
 
 _PASSING_STATUSES = (408, 409, 429, 498)  # 498: Groq's flex tier is full
 _BILLING_CODES = ("insufficient_quota", "billing", "credit_balance_exhausted", "spend_limit")
+_SPENDING_CAP = re.compile("usage limit|spend(ing)? (limit|cap)|credit balance|monthly", re.IGNORECASE)
 
 
 class Fault(Exception):
@@ -52,6 +54,8 @@ def http_fault(status: int, headers: Mapping[str, str], body: bytes) -> Fault:
         text = explain(document)
 
     delay = _requested_delay(headers)
+    # Anthropic's monthly cap looks like a rate limit, except that it names no time to come back.
+    billing = billing or (status == 429 and not delay and _SPENDING_CAP.search(text) is not None)
     usually = status in _PASSING_STATUSES or status >= 500
     passing = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), usually)
     if delay > LONGEST_REQUESTED_DELAY:
