@@ -113,9 +113,8 @@ impl Search<'_> {
                 next_review = work + work / 2;
                 self.look_ahead(target);
                 let target = self.best.value + greedy.step;
-                if let [Some(a), Some(b)] = next
-                    && bound::rules_out(&greedy.undecided(target), target, a, b)
-                {
+                let [a, b] = next.map(|item| item.unwrap_or(greedy.left_out[0]));
+                if bound::rules_out(&greedy.undecided(target), target, a, b) {
                     return true;
                 }
             }

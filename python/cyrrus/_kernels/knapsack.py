@@ -160,7 +160,8 @@ def _search(greedy: _Greedy) -> tuple[State, bool]:
         if work >= next_review:
             next_review = work + work // 2
             best = _look_ahead(states, sides, budget, best)
-            if to_add and to_remove and _count_rules_out(greedy, best[1] + greedy.step, to_add, to_remove):
+            stop = greedy.left_out[0]
+            if _count_rules_out(greedy, best[1] + greedy.step, to_add or stop, to_remove or stop):
                 return best, True
         if work > max_work or len(states) > MAX_STATES:
             return best, False
