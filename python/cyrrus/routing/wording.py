@@ -4,7 +4,7 @@ import math
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -27,7 +27,9 @@ _STOP_WORD_SHARE = 0.25
 _LONGEST_MESSAGE = 200  # terms
 _LANE_BYTES = array("I").itemsize
 _UNIT = 1 << 16
-_COLUMN_CACHE_BYTES = 32 << 20
+_COLUMN_CACHE_BYTES = 64 << 20
+#: Among many slides, a feature of fewer than one in `_SPARSE` is not worth a column.
+_ALWAYS_DENSE, _SPARSE = 500, 32
 
 
 class Comparison(NamedTuple):
@@ -75,13 +77,21 @@ class Wording:
         terms = terms[:_LONGEST_MESSAGE]
         features = self._features(terms)
         known = [feature for feature in features if feature in self._squares]
-        columns = self._columns
-        lanes = sum([columns.get(feature) or self._column(feature) for feature in known])
-        totals = array("I", lanes.to_bytes(self._count * _LANE_BYTES, sys.byteorder))
+        lanes, scattered = 0, []
+        for feature in known:
+            if column := self._columns.get(feature):
+                lanes += column
+            elif self._index.frequency(feature) * _SPARSE < self._count - _ALWAYS_DENSE:
+                scattered.append(feature)
+            else:
+                lanes += self._column(feature)
+        totals = array("I", lanes.to_bytes(self._count * _LANE_BYTES, sys.byteorder)).tolist()
+        for position, gain in chain.from_iterable(map(self._gains, scattered)):
+            totals[position] += gain
 
         unseen = len(set(terms).difference(self._letters))
         square = sum(map(self._squares.__getitem__, known)) + unseen * self._unseen_square
-        return Comparison(totals.tolist(), 1 / (_UNIT * math.sqrt(square or 1)))
+        return Comparison(totals, 1 / (_UNIT * math.sqrt(square or 1)))
 
     def has_any(self, position: int, terms: list[str]) -> bool:
         """Whether one of the slide's examples has one of the terms."""
@@ -104,13 +114,17 @@ class Wording:
             sum(self._squares[feature] * n ** (2 * _REPEAT_POWER) for feature, n in counts.items())
         )
 
+    def _gains(self, feature: str) -> Iterator[tuple[int, int]]:
+        """What a feature adds to the total of each slide that has it."""
+        weight, lengths = _UNIT * self._squares[feature], self._lengths
+        counts = self._index.occurrences(feature).items()
+        return ((at, round(weight * count**_REPEAT_POWER / lengths[at])) for at, count in counts)
+
     def _column(self, feature: str) -> int:
-        """What a feature adds to each slide, in the 32-bit lanes of one integer: one `+` adds them all."""
+        """The gains in the 32-bit lanes of one integer, so that one `+` adds them for all slides."""
         gains = array("I", bytes(self._count * _LANE_BYTES))
-        for position, count in self._index.occurrences(feature).items():
-            gains[position] = round(
-                _UNIT * self._squares[feature] * count**_REPEAT_POWER / self._lengths[position]
-            )
+        for position, gain in self._gains(feature):
+            gains[position] = gain
         if len(self._columns) * self._count * _LANE_BYTES > _COLUMN_CACHE_BYTES:
             self._columns.clear()
         column = self._columns[feature] = int.from_bytes(gains, sys.byteorder)
