@@ -3,6 +3,7 @@ import pickle
 import random
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from hypothesis import strategies as st
 from tests.tokens import oracle
 
 both_encodings = pytest.mark.parametrize("encoding", ENCODINGS)
-#: The twin is some fifty times slower, so it gets a sample of the exhaustive inputs.
+#: The twin is much slower, so it gets a sample of the exhaustive inputs.
 STRIDE = 1 if NATIVE else 23
 
 TEXTS = [
@@ -113,6 +114,28 @@ def test_threads_share_a_counter_while_its_cache_overflows():
     ours, theirs = oracle.real_counters("o200k_base")
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(ours, texts * 2)) == list(map(theirs, texts)) * 2
+
+
+def test_other_threads_run_during_a_long_count():
+    count, text, events = get_token_counter().count, "a" * (2**22 if NATIVE else 2**17), []
+
+    def count_slowly():
+        events.append("started")
+        count(text)
+        events.append("finished")
+
+    interval = sys.getswitchinterval()
+    if NATIVE:
+        sys.setswitchinterval(60)  # Only a released GIL lets this thread go on.
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(count_slowly)
+            while not events:
+                time.sleep(0.001)
+            events.append("ran")
+    finally:
+        sys.setswitchinterval(interval)
+    assert events == ["started", "ran", "finished"]
 
 
 def test_the_default_counter_is_shared_and_calls_the_kernel_directly():
