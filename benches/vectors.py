@@ -63,16 +63,19 @@ def measure(rows, queries):
     started = time.perf_counter()
     graph = build(rows, graph_from=0)
     built = time.perf_counter() - started
-    found = {"scan": [], "graph": []}
+    exact, near = [], []
     times = race(
         {
-            "scan": lambda query: found["scan"].append(dict(scan.search(query, 10))),
-            "graph": lambda query: found["graph"].append(dict(graph.search(query, 10))),
+            "numpy": lambda query: exact.append((rows @ query).argpartition(-10)[-10:]),
+            "scan": lambda query: scan.search(query, 10),
+            "graph": lambda query: near.append(graph.search(query, 10)),
         },
         queries,
     )
-    recall = mean(len(exact.keys() & near.keys()) / 10 for exact, near in zip(*found.values(), strict=True))
-    speedup = f"{times['scan'] / times['graph']:.1f}x"
+    recall = mean(
+        len(dict(found).keys() & best.tolist()) / 10 for best, found in zip(exact, near, strict=True)
+    )
+    speedup = f"{min(times['numpy'], times['scan']) / times['graph']:.1f}x"
     return f"{len(rows):,}", *map(duration, times.values()), speedup, f"{recall:.3f}", duration(built)
 
 
@@ -81,7 +84,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     rows = real_vectors(parser.parse_args().data)
     print_table(
-        ["Vectors", "Scan", "Graph", "Speed-up", "Recall@10", "Build, in the background"],
+        ["Vectors", "numpy", "Our scan", "Our graph", "Speed-up on the faster scan", "Recall@10", "Build"],
         (measure(rows[:size], list(rows[-QUERIES:])) for size in SIZES),
     )
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _LINKS = 16
 _BUILD_BREADTH = 100
-_SEARCH_BREADTH = 40
+_SEARCH_BREADTH = 32
 #: Rows linked at a time. Fewer than this are quicker to scan than to wait for.
 _STEP = 256
 

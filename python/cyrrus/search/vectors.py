@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Key = TypeVar("Key", bound=Hashable)
 
-#: Below this many vectors a scan is about as fast as the graph: see `python -m benches.vectors`.
+#: With fewer vectors the graph saves too little for its memory: see `python -m benches.vectors`.
 GRAPH_FROM = 10_000
 
 
@@ -27,6 +27,12 @@ def unit(vectors: Matrix) -> Matrix:
     """A vector, or each row of a matrix, scaled to length 1. Zeros stay zeros."""
     scaled: Matrix = vectors / ((vectors * vectors).sum(axis=-1, keepdims=True) ** 0.5 + 1e-30)
     return scaled
+
+
+def dots(rows: Matrix, vector: Matrix) -> Matrix:
+    """`rows @ vector`, by rows. In one call BLAS uses threads, and on a busy machine waits for them."""
+    products: Matrix = (rows[:, None] @ vector).ravel()
+    return products
 
 
 class VectorIndex(Generic[Key]):
@@ -87,7 +93,7 @@ class VectorIndex(Generic[Key]):
             return []
         linked, found = self._graph.search(vector, limit) if self._graph else (0, [])
         if linked < len(self._gone):
-            cosines = self._matrix[linked : len(self._gone)] @ vector
+            cosines = dots(self._matrix[linked : len(self._gone)], vector)
             if len(self._keys) < len(self._gone):
                 cosines[np.frombuffer(self._gone[linked:], bool)] = -np.inf
             kept = min(limit, len(cosines))
