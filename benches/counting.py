@@ -117,18 +117,20 @@ def compare_first_counts(rank_file: str) -> None:
 
 
 def compare_threads() -> None:
-    """Each side has a counter of its own, so neither finds its pieces cached by the other."""
+    """The texts are long enough to outweigh waking a thread. A new counter each time sees them once."""
     source = corpus.Corpus(corpus.code())
+    texts = [source.take(4 * 10**6).encode("ascii", "ignore").decode() for _ in range(2)]
+    rounds = [[BpeCounter(ENCODING, read_data(ENCODING)).count for _ in range(2)] for _ in range(9)]
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
-
-        def contender(pool: ThreadPoolExecutor) -> Counts:
-            count = BpeCounter(ENCODING, read_data(ENCODING)).count
-            return lambda texts: list(pool.map(count, texts))
-
-        rounds = [[source.take(10**6), source.take(10**6)] for _ in range(4)]
-        times = race({"1": contender(one), "2": contender(two)}, rounds)
+        times = race(
+            {
+                "1": lambda counts: list(one.map(counts[0], texts)),
+                "2": lambda counts: list(two.map(counts[1], texts)),
+            },
+            rounds,
+        )
     print_table(
-        ["Threads", "2 x 1 MB of code", "Against one"],
+        ["Threads", "2 x 4 MB of ASCII code", "Against one"],
         [[threads, duration(seconds), f"{times['1'] / seconds:.2f}x"] for threads, seconds in times.items()],
     )
 
