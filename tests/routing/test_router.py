@@ -1,6 +1,12 @@
+import asyncio
+from types import SimpleNamespace
+from unittest.mock import ANY
+
 import pytest
 from cyrrus import IntentRouter
 from cyrrus.search.query import Query
+
+from tests.embedders import Thesaurus
 
 
 def router(**slides):
@@ -109,3 +115,28 @@ async def test_a_message_must_be_text():
         RULED.match(None)
     with pytest.raises(TypeError, match="str"):
         await RULED.route(b"python")
+
+
+async def test_a_refusal_of_something_unknown_declines_no_slide():
+    assert await router(**EXAMPLES).route("I don't want zzz so give me a refund, my money back") == (ANY, [])
+
+
+async def test_turns_go_by_wording_once_one_has_given_up_on_the_embedder(tmp_path, monkeypatch):
+    monkeypatch.setenv("CYRRUS_CACHE_DIR", str(tmp_path))
+    calls, release = [], asyncio.Event()
+
+    async def embed(texts):
+        calls.append(texts)
+        await release.wait()
+        return Thesaurus().embed(texts)
+
+    slides = {name: {"content": "...", **slide} for name, slide in EXAMPLES.items()}
+    shop = IntentRouter({"core_lamp": {"content": "Hi"}, **slides}, embedder=SimpleNamespace(embed=embed))
+    await shop.decide(Query("I don't want socks, reimburse me"), use_model=False)
+    assert not calls
+    with pytest.raises(asyncio.TimeoutError):
+        await asyncio.wait_for(shop.decide(Query("reimburse me")), 0.05)
+    assert await asyncio.wait_for(routed(shop, "reimburse me"), 5) == []
+    release.set()
+    await shop._examples._learning[0]
+    assert await routed(shop, "reimburse me") == ["refund"]

@@ -69,22 +69,22 @@ class ExampleIndex:
         self._wording_threshold = _WORDING.threshold(rivals or [0])
         self._meaning_threshold = 0.0
 
-    async def rank(self, query: Query, limit: int) -> list[tuple[str, float]]:
+    async def rank(self, query: Query, limit: int, use_model: bool = True) -> list[tuple[str, float]]:
         """The closest slides, best first, however far they are."""
-        ranking, _, _ = await self._compare(query, limit)
+        ranking, _, _ = await self._compare(query, limit, use_model)
         scores = dict(ranking)
         unrelated = ((position, 0.0) for position in range(len(self._ids)) if position not in scores)
         return [(self._ids[position], score) for position, score in islice(chain(ranking, unrelated), limit)]
 
-    async def select(self, query: Query) -> list[tuple[str, float]]:
+    async def select(self, query: Query, use_model: bool = True) -> list[tuple[str, float]]:
         """The slides to send: none for a message with no topic, one for a clear match, and at most three."""
-        ranking, threshold, close = await self._compare(query, MAX_SELECTED)
+        ranking, threshold, close = await self._compare(query, MAX_SELECTED, use_model)
         if not ranking or ranking[0][1] < threshold:
             return []
         least = close * ranking[0][1]
         return [(self._ids[position], score) for position, score in ranking[:MAX_SELECTED] if score >= least]
 
-    async def _compare(self, query: Query, limit: int) -> tuple[_Ranking, float, float]:
+    async def _compare(self, query: Query, limit: int, use_model: bool) -> tuple[_Ranking, float, float]:
         """The best slides, the score that the first needs, and the share of it that the others need."""
         if not self._ids:
             return [], 0, 0
@@ -92,7 +92,7 @@ class ExampleIndex:
         ranking = worded.best(max(limit, MAX_SELECTED))
         if not (keywords := query.keywords):
             return ranking, _SMALL_TALK_THRESHOLD, _WORDING.close
-        if self._encoder is not None and not _is_sure(ranking) and self._encoder.reads(query.text):
+        if use_model and self._encoder and not _is_sure(ranking) and self._encoder.reads(query.text):
             meaning = self._meaning or await self._wait_for_meaning(self._encoder)
             if meaning is not None and (vector := await query.vector(self._encoder)) is not None:
                 meant = meaning.compare(vector, max(limit, _SHORTLIST), also=dict(ranking))
@@ -115,7 +115,11 @@ class ExampleIndex:
             self._learning = loop.create_task(self._learn(encoder)), loop.time() + LEARNING_PATIENCE
         task, deadline = self._learning
         if (patience := deadline - loop.time()) > 0:
-            await asyncio.wait([task], timeout=patience)
+            try:
+                await asyncio.wait([task], timeout=patience)
+            except asyncio.CancelledError:  # this turn's time ran out, and so would the next one's
+                self._learning = task, loop.time()
+                raise
         return self._meaning
 
     async def _learn(self, encoder: Encoder) -> None:

@@ -66,21 +66,21 @@ class IntentRouter:
         query = Query(checked_text(text, "text"))
         return [] if self._examples is None else await self._examples.rank(query, limit)
 
-    async def decide(self, query: Query) -> Routing:
-        """What `route` gives, with the reasons."""
+    async def decide(self, query: Query, *, use_model: bool = True) -> Routing:
+        """What `route` gives, with the reasons. Without `use_model`, it never waits for the embedder."""
         if len(query.text) < LONG_TEXT_CHARS:
             reading = self._triggers.read(query.text)
         else:
             reading = await asyncio.to_thread(self._triggers.read, query.text)
         if self._examples is None:
             return self._choose(reading, {})
-        similar = dict(await self._examples.select(query))
+        similar = dict(await self._examples.select(query, use_model))
         if reading.refusals:
-            similar = await self._without_refused(self._examples, reading, similar)
+            similar = await self._without_refused(self._examples, reading, similar, use_model)
         return self._choose(reading, similar)
 
     async def _without_refused(
-        self, examples: ExampleIndex, reading: Reading, similar: dict[str, float]
+        self, examples: ExampleIndex, reading: Reading, similar: dict[str, float], use_model: bool
     ) -> dict[str, float]:
         """Examples cannot see a "not", so ask them apart about what is refused and about the rest."""
         text, topics, rest, position = reading.text, [], [], 0
@@ -88,11 +88,10 @@ class IntentRouter:
             topics.append(text[refusal.topic_start : refusal.topic_end])
             rest.append(text[position : refusal.start])
             position = max(position, refusal.clause_end)
-        wanted = dict(await examples.select(Query(" ".join([*rest, text[position:]]))))
+        wanted = dict(await examples.select(Query(" ".join([*rest, text[position:]])), use_model))
         topic = Query(" ".join(topics))
-        refused = [slide_id for slide_id, _ in await examples.select(topic) if slide_id in similar]
-        refused += [slide_id for slide_id, _ in await examples.rank(topic, 1) if slide_id in similar]
-        for slide_id in refused:
+        refused = await examples.select(topic, use_model) or await examples.rank(topic, 1, use_model)
+        for slide_id in [slide_id for slide_id, score in refused if score > 0 and slide_id in similar]:
             if slide_id not in wanted and slide_id not in reading.fired and not self._is_declining(slide_id):
                 reading.declined.setdefault(slide_id, reading.refusals[0])
         kept = [match for match in (similar | wanted).items() if match[0] not in reading.declined]
