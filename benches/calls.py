@@ -142,7 +142,8 @@ async def other_rows(texts: list[str]) -> AsyncIterator[Row]:
     for name, config in zip(("small.json", "large.json"), configs, strict=True):
         Path(name).write_text(json.dumps(config))
     small, large = [
-        await python("-m", "cyrrus", "explain", name, texts[0]) for name in ("small.json", "large.json")
+        await python("-m", "cyrrus", "explain", "--no-embeddings", name, texts[0])
+        for name in ("small.json", "large.json")
     ]
     yield "`cyrrus explain`", "10 slides", small, "10,000", large
     times = []
@@ -151,7 +152,7 @@ async def other_rows(texts: list[str]) -> AsyncIterator[Row]:
         turns = [{"role": role, "content": text} for text in said for role in ("user", "assistant")]
         lines = [json.dumps({"messages": turns[start : start + 20]}) for start in range(0, len(turns), 20)]
         Path("log.jsonl").write_text("\n".join(lines))
-        times.append(await python("-m", "cyrrus", "replay", "small.json", "log.jsonl"))
+        times.append(await python("-m", "cyrrus", "replay", "--no-embeddings", "small.json", "log.jsonl"))
     yield "`cyrrus replay`", "100 turns", times[0], "10,000", times[1]
 
 

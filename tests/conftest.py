@@ -15,9 +15,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def _scratch_directory(tmp_path, monkeypatch):
+def _scratch_directory(tmp_path, tmp_path_factory, monkeypatch):
     """Default paths such as slides_memory.db land in a folder of the test's own."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CYRRUS_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 def _server_address(variable):

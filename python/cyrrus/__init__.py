@@ -1,7 +1,8 @@
 """Send a chat model only the prompt that matters now."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+TYPE_CHECKING = False  # importing typing would take as long as loading a vocabulary
 
 if TYPE_CHECKING:
     from ._kernels import NATIVE, __version__

@@ -4,11 +4,21 @@ import asyncio
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from .forks import leave_to_parent, watch_forks
 
 T = TypeVar("T")
+
+#: The event loops that stand still until the current task ends, because they called `run_sync`.
+_blocked_loops: ContextVar[tuple[asyncio.AbstractEventLoop, ...]] = ContextVar("blocked_loops", default=())
+
+
+def is_stuck(loop: asyncio.AbstractEventLoop) -> bool:
+    """Whether waiting for work on `loop` could last for ever."""
+    return not loop.is_running() or loop in _blocked_loops.get()
 
 
 class LoopThread:
@@ -59,7 +69,12 @@ def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
     depth = next((i + 1 for i, thread in enumerate(_wrapper_loops) if thread.is_current), 0)
     if depth == len(_wrapper_loops):
         _wrapper_loops.append(LoopThread("cyrrus-sync"))
-    future = _wrapper_loops[depth].submit(coroutine)
+    blocked = _blocked_loops.get()
+    with suppress(RuntimeError):  # no loop is running here
+        blocked += (asyncio.get_running_loop(),)
+    context = copy_context()
+    context.run(_blocked_loops.set, blocked)
+    future = context.run(_wrapper_loops[depth].submit, coroutine)
     try:
         return future.result()
     finally:

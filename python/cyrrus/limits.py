@@ -1,5 +1,6 @@
 """The stated limits on input, and the checks that enforce them."""
 
+import math
 import operator
 from typing import Any
 
@@ -47,9 +48,11 @@ def checked_fact_key(key: object) -> str:
     return checked
 
 
-def require_count(name: str, value: object, least: int = 0) -> None:
+def require_count(name: str, value: object, least: int = 0, most: float = math.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, int) or value < least:
         raise ConfigError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    if value > most:
+        raise ConfigError(f"{name} must be at most {most:,}, not {value:,}")
 
 
 def require_seconds(name: str, value: object) -> None:

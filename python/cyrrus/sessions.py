@@ -3,9 +3,11 @@
 import asyncio
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from .bridge import is_stuck
 from .cache import BoundedCache
 from .forks import watch_forks
 from .history.archive import Archive
@@ -24,7 +26,10 @@ UNNAMED_SESSIONS = (DEFAULT_SESSION, SINGLE_USER_SESSION)
 class Place:
     """A place in a session's line. The first in line has the session."""
 
+    loop: asyncio.AbstractEventLoop
     waiter: asyncio.Future[None] | None = None
+    #: Values that were erased while it stood in line, and that it must not store again.
+    forgotten: Sequence[str] = ()
 
 
 class Session:
@@ -44,6 +49,8 @@ class Session:
 
     def erase(self, erasure: Erasure) -> None:
         self.exchanges, self.archive = [], None
+        for place in self.line.copy():
+            place.forgotten = [*place.forgotten, *erasure.values]
         if erasure.key == EVERYTHING:
             self.tray = None
         if not self.is_stored:
@@ -70,8 +77,10 @@ class Sessions:
             session = self._held.get(session_id)
             if session is None:
                 session = self._held[session_id] = self._idle.take(session_id) or self._open(session_id)
-            if session.line:
-                place.waiter = asyncio.get_running_loop().create_future()
+            place.loop = asyncio.get_running_loop()
+            # A turn whose loop stands still is passed, as if it were another worker's.
+            if session.line and not (is_stuck(session.line[0].loop) or is_stuck(session.line[-1].loop)):
+                place.waiter = place.loop.create_future()
             session.line.append(place)
             return session
 

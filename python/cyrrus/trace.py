@@ -23,6 +23,8 @@ _MAX_THREADS = 64
 
 class Traced(Protocol):
     session_id: str
+    timestamp: float
+    chars: int
 
     @property
     def trace(self) -> Trace: ...
@@ -52,9 +54,8 @@ class Tracer:
             turn = self._latest.get(threading.get_ident()) or next(reversed(self._latest.values()), None)
         return turn.trace if turn else None
 
-    def record(self, turn: Traced, chars: int) -> None:
-        """`chars` is about how much text the turn holds."""
-        logged = turn if chars <= _MAX_LOGGED_CHARS else _Cut(turn)
+    def record(self, turn: Traced) -> None:
+        logged = turn if turn.chars <= _MAX_LOGGED_CHARS else _Cut(turn)
         with self._lock:
             if self._unread is None:
                 self._log.append(logged.trace)
@@ -65,17 +66,27 @@ class Tracer:
             self._append_to_file(self._file, turn.trace)
 
     def claim(self, turn: Traced) -> None:
-        """Make a turn that ran on another thread the calling thread's latest."""
+        """Make a turn the calling thread's latest, without logging it."""
         with self._lock:
             self._set_latest(turn)
 
     def erased(self, session_id: str, erasure: Erasure) -> None:
-        log = self.log
+        # Later turns stay: a worker also hears of old erasures, when it first loads a session.
+        def is_kept(owner: str, timestamp: float) -> bool:
+            return owner != session_id or timestamp > erasure.at
+
         with self._lock:
-            kept = [trace for trace in log if trace["session_id"] != session_id]
-            log.clear()
-            log.extend(kept)
-            self._latest = {key: turn for key, turn in self._latest.items() if turn.session_id != session_id}
+            traces = [trace for trace in self._log if is_kept(trace["session_id"], trace["timestamp"])]
+            self._log.clear()
+            self._log.extend(traces)
+            if self._unread:
+                turns = [turn for turn in self._unread if is_kept(turn.session_id, turn.timestamp)]
+                self._unread = deque(turns, self._unread.maxlen)
+            self._latest = {
+                thread: turn
+                for thread, turn in self._latest.items()
+                if is_kept(turn.session_id, turn.timestamp)
+            }
 
     def after_fork(self) -> None:
         self._lock = threading.Lock()
@@ -109,5 +120,5 @@ class _Cut:
             return f"{text[:share]} {CUT_MARK}" if isinstance(text, str) and len(text) > share else text
 
         messages = [{**message, "content": cut(message.get("content"))} for message in trace["messages"]]
-        self.session_id = turn.session_id
+        self.session_id, self.timestamp, self.chars = turn.session_id, turn.timestamp, _MAX_LOGGED_CHARS
         self.trace = {**trace, "user_input": cut(trace["user_input"]), "messages": messages}

@@ -3,10 +3,10 @@ import json
 from itertools import pairwise
 
 import pytest
-from cyrrus import BudgetError, EstimationCounter, Projector, get_token_counter, renderers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cyrrus import BudgetError, EstimationCounter, Projector, get_token_counter, renderers
 from tests.support import LAMP, SLIDES, Model, assert_well_formed, count, count_messages, user_texts
 
 PIECES = [
@@ -210,3 +210,10 @@ async def test_recall_brings_back_an_old_turn_within_its_own_tokens(make_worker)
         system = (await worker.build_messages("What was the allotment gate code?", "u"))[0]["content"]
         assert "4471" in system
         assert count(system) - count(LAMP) <= 60
+
+
+@pytest.mark.parametrize("budget", range(8, 19))
+async def test_a_fact_that_cannot_fit_leaves_its_room_to_a_slide(make_bot, budget):
+    bot = make_bot(max_context_tokens=budget)
+    await bot.memory.upsert("u", "user_name", "Ada")
+    assert (await bot.explain("a refund, and what is my name?", "u"))["sent_slide_ids"] == ["refunds"]

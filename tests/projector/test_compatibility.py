@@ -3,11 +3,11 @@
 import os
 
 import pytest
+
 from cyrrus import IntentRouter, MemoryVault, Projector, SlideTray
 from cyrrus.adapters import make_chat
 from cyrrus.providers import anthropic, groq, ollama, openai, openai_compatible
 from cyrrus.renderers import compact
-
 from tests.support import facts_of, user_texts
 
 CONFIG = {

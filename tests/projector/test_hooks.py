@@ -2,8 +2,8 @@ import asyncio
 import threading
 
 import pytest
-from cyrrus import IntentRouter, MemoryBackend, MemoryVault, Slide, SlideTray, StorageError
 
+from cyrrus import IntentRouter, MemoryBackend, MemoryVault, Slide, SlideTray, StorageError
 from tests.support import LAMP, SLIDES, count_messages, facts_of, text_of, user_texts
 
 
@@ -214,3 +214,66 @@ async def test_a_backend_that_is_down_loses_no_fact(make_bot):
     backend.is_down = False
     await bot.flush()
     assert backend.rows == {"u": {"user_name": "Ada"}}
+
+
+async def test_a_backend_that_hangs_holds_up_one_turn_only(make_bot, monkeypatch):
+    class Hangs(DictBackend):
+        async def retrieve_current(self, session_id, limit=100):
+            self.calls.append(session_id)
+            await gate.wait()
+            return await super().retrieve_current(session_id, limit)
+
+    monkeypatch.setattr("cyrrus.memory.backend_store.STALL_PATIENCE", 0.5)
+    gate, backend = asyncio.Event(), Hangs()
+    bot = make_bot(memory=MemoryVault(backend=backend))
+    for session_id in "abcd":
+        assert await bot.process("my name is Ada", session_id) == "ok"
+    assert backend.calls == ["init_db", "a", "b"]
+    gate.set()
+    await bot.flush()
+    assert list(backend.rows) == list("abcd")
+
+
+async def test_hung_hooks_leave_the_model_part_of_the_deadline(make_bot, llm):
+    class Embedder:
+        embed = staticmethod(hangs)
+
+    slides = {
+        **SLIDES,
+        "go": {"type": "tool", "handler": "go", "triggers": ["go"], "examples": ["begin now"]},
+    }
+    bot = make_bot(slides, timeout=2, tool_executors={"go": hangs}, embedder=Embedder())
+    assert await bot.process("go, refund", "u") == "ok"
+    assert "Refunds" in llm.system
+
+
+async def test_a_slow_extractor_does_not_undo_a_later_upsert(make_bot):
+    entered, gate = asyncio.Event(), asyncio.Event()
+
+    async def extractor(text):
+        entered.set()
+        await gate.wait()
+        return {"plan": "old", "other": "kept"}
+
+    bot = make_bot(fact_extractor=extractor)
+    await bot.process("hello", "u")
+    await entered.wait()
+    await bot.memory.upsert("u", "plan", "new")
+    gate.set()
+    await bot.flush()
+    assert await facts_of(bot, "u") == {("plan", "new"), ("other", "kept")}
+
+
+async def test_ask_does_not_wait_for_work_on_the_loop_that_it_blocks(make_bot):
+    async def slow(argument):
+        await asyncio.sleep(0.05)
+        return {"said": argument} if isinstance(argument, str) else "ok"
+
+    bot = make_bot(llm_call=slow, fact_extractor=slow)
+    await bot.process("one", "u")
+    in_flight = asyncio.ensure_future(bot.process("three", "u"))
+    await asyncio.sleep(0.01)
+    assert bot.ask("two", "u") == "ok"
+    await in_flight
+    await bot.flush()
+    assert [fact["value"] for fact in await bot.export_facts("u", True)] == ["one", "two", "three"]

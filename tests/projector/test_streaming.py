@@ -1,9 +1,9 @@
 import asyncio
 
 import pytest
+
 from cyrrus import StreamChunk
 from cyrrus.providers import ollama
-
 from tests.support import facts_of, user_texts
 
 

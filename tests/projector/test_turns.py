@@ -4,12 +4,13 @@ import os
 import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 
 import pytest
+
 from cyrrus import ConfigError, LimitError, Projector
 from cyrrus.chat import Reply
-
 from tests.support import LAMP, SLIDES, assert_well_formed, facts_of, run_python, text_of, until, user_texts
 
 
@@ -329,3 +330,17 @@ def test_a_real_model_knows_a_name_after_a_restart(ollama_url):
     """
     run_python(program, ollama_url, "My name is Muratha.")
     assert "Muratha" in run_python(program, ollama_url, "What is my name?")
+
+
+async def test_an_imported_older_turn_corrects_nothing(make_bot):
+    bot = make_bot()
+    await bot.process("I live in Porto", "u")
+    await bot.record_turn("u", "I live in Oslo and my name is Ada", "Hello.", at=datetime(2019, 5, 1))
+    assert await facts_of(bot, "u") == {("user_location", "Porto"), ("user_name", "Ada")}
+
+
+async def test_the_trace_log_keeps_no_session_in_memory(make_bot):
+    bot = make_bot(max_sessions=1)
+    for session_id in range(20):
+        await bot.process("hello", session_id)
+    assert len(bot.memory.profiles._alive) <= 2

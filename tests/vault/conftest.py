@@ -1,4 +1,5 @@
 import pytest
+
 from cyrrus.storage import queue
 
 

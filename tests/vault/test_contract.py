@@ -4,8 +4,8 @@ import asyncio
 import random
 
 import pytest
-from cyrrus import MemoryVault, PostgresBackend, SQLiteBackend
 
+from cyrrus import MemoryVault, PostgresBackend, SQLiteBackend
 from tests.support import facts_of, text_of, until, user_texts
 
 
@@ -173,3 +173,11 @@ async def test_the_real_model_finds_a_fact_by_meaning(make_worker):
     assert (await bot.explain("which violin strings should I buy?", "u"))["memory_slide_ids"] == [
         "mem_instrument"
     ]
+
+
+async def test_an_empty_value_ends_a_fact_and_an_unstorable_count_is_refused(vault):
+    await vault.upsert("u", "plan", "gold")
+    with pytest.raises(ValueError, match="tokens"):
+        await vault.upsert("u", "plan", "silver", 2**63)
+    await vault.upsert("u", "plan", "")
+    assert await vault.export_facts("u") == []

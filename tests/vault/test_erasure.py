@@ -111,3 +111,31 @@ async def test_no_page_of_a_busy_file_keeps_erased_words(make_bot):
     stored = on_disk()
     assert [n for n in range(200) if f"w{n}x" in stored] == list(range(1, 200, 2))
     assert Path("slides_memory.db-wal").stat().st_size == 0
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+async def test_a_reply_in_flight_cannot_bring_a_forgotten_value_back(make_worker, llm, elsewhere):
+    bot = make_worker()
+    await bot.process("I live in Trondheim", "u")
+    await bot.process("my card is 1234", "other")
+    llm.reply, gate = "Enjoy Trondheim!", llm.hold()
+
+    async def turn():
+        return await bot.process("thanks", "u"), bot.last_trace["session_id"]
+
+    in_flight = asyncio.ensure_future(turn())
+    await until(lambda: len(llm.requests) == 3)
+    await (make_worker() if elsewhere else bot).forget_fact("u", "user_location")
+    gate.set()
+    assert await in_flight == ("Enjoy Trondheim!", "u")
+    assert "Trondheim" not in text_of(await bot.build_messages("so?", "u")) + str(bot.trace_log) + on_disk()
+
+
+async def test_another_workers_erasure_reaches_evicted_and_unnamed_sessions(make_worker):
+    bot = make_worker(max_sessions=1)
+    for session_id in ("default", "u", "v", "w"):
+        await bot.process(f"lemon {session_id}", session_id)
+    for session_id in ("default", "u"):
+        await make_worker().forget_session(session_id)
+        assert len(await bot.build_messages("x", session_id)) == 2
+    assert [trace["session_id"] for trace in bot.trace_log] == ["v", "w"]

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import asyncpg
 import pytest
-from cyrrus import ConfigError, MemoryVault, PostgresBackend, StorageError
 
+from cyrrus import ConfigError, MemoryVault, PostgresBackend, StorageError
 from tests.support import LAMP, facts_of, until, user_texts
 
 pytestmark = pytest.mark.server

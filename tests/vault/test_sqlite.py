@@ -4,9 +4,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+
 from cyrrus import LimitError, Projector, StorageError
 from cyrrus.storage import queue
-
 from tests.support import LAMP, SLIDES, facts_of, posix_only, run_python, text_of, user_texts
 
 
@@ -59,8 +59,9 @@ async def test_the_originals_file_opens_with_every_fact(make_bot):
         lambda: Path("bad.db").write_bytes(b"not a database " * 100),
         lambda: sql("PRAGMA user_version = 999", "bad.db"),
         lambda: sql("PRAGMA user_version = 1; CREATE TABLE theirs (x)", "bad.db"),
+        lambda: sql("CREATE TABLE facts (theirs)", "bad.db"),
     ],
-    ids=["corrupt", "newer", "foreign"],
+    ids=["corrupt", "newer", "foreign", "unversioned"],
 )
 def test_an_unusable_file_is_refused_by_name_and_left_alone(spoil):
     spoil()

@@ -1,9 +1,10 @@
 """The switch between the Rust kernels and their pure-Python twins."""
 
 import os
-from typing import TYPE_CHECKING
 
 from ._native import __version__
+
+TYPE_CHECKING = False  # importing typing would take as long as loading a vocabulary
 
 NATIVE = os.environ.get("CYRRUS_PURE_PYTHON", "") in ("", "0")
 

@@ -15,6 +15,7 @@ from .fitting import summary_blocks, tighter
 
 _SUMMARY_TOKENS_A_TURN = 32
 _LEAST_SUMMARY_TOKENS = 128
+_MOST_REFILLS = 12
 
 
 class Candidates(NamedTuple):
@@ -58,22 +59,35 @@ class Request:
             return
         assembler = self.assembler
         limit = min(assembler.max_context_tokens, self.room)
-        is_worth_trying = assembler.knapsack is None and sum([slide.tokens for slide in everything]) <= limit
+        is_worth_trying = assembler.knapsack is None and _tokens(everything) <= limit
         if is_worth_trying and self._place(slides, ghosts, facts, candidates.tool_outputs, limit):
             return
-        weighed = self._weigh(candidates)
-        budget, step = limit, 0
-        while budget > 0 and (packed := (assembler.knapsack or TokenKnapsack).pack(weighed.copy(), budget)):
-            ids = {(slide.id, slide.type) for slide in packed}
-            used = sum([slide.tokens for slide in weighed if (slide.id, slide.type) in ids])
+        self._pack_tightly(self._weigh(candidates), limit)
+
+    def _pack_tightly(self, weighed: list[Slide], limit: int) -> None:
+        def fits(choice: list[Slide]) -> bool:
+            ids = {(slide.id, slide.type) for slide in choice}
+            slides, _, ghosts, facts, outputs = self.candidates
             slides, ghosts, facts = (
                 [slide for slide in group if (slide.id, slide.type) in ids]
-                for group in (candidates.slides, candidates.ghosts, candidates.facts)
+                for group in (slides, ghosts, facts)
             )
-            if used <= limit and self._place(slides, ghosts, facts, candidates.tool_outputs, limit):
-                return
+            return _tokens(choice) <= limit and self._place(slides, ghosts, facts, outputs, limit)
+
+        knapsack, budget, step = self.assembler.knapsack, limit, 0
+        while True:
+            chosen = list((knapsack or TokenKnapsack).pack(weighed.copy(), budget)) if budget > 0 else []
+            if not chosen or fits(chosen):
+                break
             step += 1
-            budget = min(budget, used) - tighter(step)
+            budget = min(budget, _tokens(chosen)) - tighter(step)
+        if step and knapsack is None:
+            # What overflowed, such as a fact with its block's tags, may have left room for something else.
+            taken, spare = set(map(id, chosen)), limit - _tokens(chosen)
+            rest = [slide for slide in weighed if id(slide) not in taken and slide.tokens <= spare]
+            for slide in sorted(rest, key=lambda slide: (-slide.priority, -slide.relevance))[:_MOST_REFILLS]:
+                if fits([*chosen, slide]):
+                    chosen.append(slide)
 
     def _weigh(self, candidates: Candidates) -> list[Slide]:
         assembler = self.assembler
@@ -122,8 +136,8 @@ class Request:
             return False
         self.system, self._system_tokens = system, system_tokens
         self._before_user, self._user, self._user_tokens = before_user, user, user_tokens
+        self.room -= added - self.context_tokens
         self.sent, self.context_tokens = (slides, ghosts, facts), added
-        self.room -= added
         return True
 
     def add_turns(self, window: list[Exchange], turn_count: int) -> None:
@@ -209,6 +223,10 @@ class Request:
         index = len(prompt) - (1 if will_grow else 3)
         is_stable = index > 0 and self.assembler.verbatim.block > 1
         return [(index, len(prompt[index]["content"]))] if is_stable else []
+
+
+def _tokens(slides: list[Slide]) -> int:
+    return sum([slide.tokens for slide in slides])
 
 
 def _joined(*blocks: str) -> str:

@@ -5,8 +5,9 @@ import logging
 from collections.abc import Awaitable
 from typing import Any
 
+from ..bridge import is_stuck
 from ..errors import LimitError, StorageError
-from ..hooks import call_hook_within
+from ..hooks import call_hook, call_hook_within
 from ..limits import MAX_QUEUED_WRITES
 from ..records import FactId
 from ..storage.changes import EVERYTHING, Erasure, Head
@@ -48,6 +49,9 @@ class BackendStore:
         self._max_facts = max_facts
         self._max_length = max_length
         self._is_open = False
+        #: Set while the back end does not answer. Turns then skip it, and one probe waits in their place.
+        self._silence: Exception | None = None
+        self._probe: asyncio.Task[Any] | None = None
         self._unsaved: dict[Write, None] = {}
         #: Replicas that are being saved, and this store while it opens.
         self._busy: set[object] = set()
@@ -62,8 +66,15 @@ class BackendStore:
         return None
 
     async def read(self, replica: Replica) -> Snapshot | Exception | None:
-        if replica.unsaved:
-            await self._save_all(replica)
+        if not self._silence:
+            return await self._read(replica)
+        if self._probe is None or self._probe.done() or is_stuck(self._probe.get_loop()):
+            self._probe = asyncio.ensure_future(self._read(Replica(replica.session_id)))
+        return self._silence
+
+    async def _read(self, replica: Replica) -> Snapshot | Exception:
+        if replica.unsaved and (error := await self._save_all(replica)) and self._silence:
+            return error
         head = replica.head
         try:
             rows = await self._call("retrieve_current", replica.session_id, self._max_facts)
@@ -82,10 +93,11 @@ class BackendStore:
 
     def write(self, write: Write) -> Awaitable[Exception | None]:
         self._unsaved[write] = None
-        return self._save_all(write.replica)
+        return asyncio.sleep(0, self._silence) if self._silence else self._save_all(write.replica)
 
     async def touch(self, replica: Replica, keys: list[str]) -> None:
-        await self._call("touch", replica.session_id, keys)
+        if not self._silence:
+            await self._call("touch", replica.session_id, keys)
 
     async def fact_versions(self, replica: Replica, key: str | None) -> list[dict[str, Any]]:
         versions = []
@@ -116,15 +128,21 @@ class BackendStore:
         self._busy.add(thing)
 
     async def _call(self, method: str, *args: object) -> Any:
-        if not self._is_open:
-            await asyncio.wait_for(self._open(), STALL_PATIENCE)
-        return await call_hook_within(STALL_PATIENCE, getattr(self._backend, method), *args)
+        try:
+            if not self._is_open:
+                await call_hook_within(STALL_PATIENCE, self._open)
+            result = await call_hook_within(STALL_PATIENCE, getattr(self._backend, method), *args)
+        except Exception as error:
+            self._silence = error if isinstance(error, TimeoutError) else None
+            raise
+        self._silence = None
+        return result
 
     async def _open(self) -> None:
         await self._claim(self)
         try:
             if not self._is_open:
-                await call_hook_within(STALL_PATIENCE, self._backend.init_db)
+                await call_hook(self._backend.init_db)
                 self._is_open = True
         finally:
             self._busy.remove(self)

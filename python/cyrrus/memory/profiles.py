@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Protocol
 
+from ..limits import require_count
 from ..records import FactChanges, FactId
 from ..search.encoder import Encoder
 from ..search.query import Query
@@ -77,7 +78,7 @@ class Profile(Replica):
     def replacing(self, values: Mapping[str, str]) -> FactChanges:
         """The changes that make each of `values` the only value of its key."""
         changes: FactChanges = {fact: None for fact in self._slotted if fact[0] in values}
-        changes.update({(key, ""): value for key, value in values.items()})
+        changes.update({(key, ""): value or None for key, value in values.items()})
         return changes
 
     def chars(self) -> int:
@@ -131,15 +132,17 @@ class Profiles:
         if stamp and stamp == profile.stamp and not profile.unsaved:
             return None
         news = await self.store.read(profile)
+        if isinstance(news, Snapshot):
+            self._load(profile, news)
         profile.is_confirmed = not isinstance(news, Exception)
         profile.stamp = stamp if profile.is_confirmed else None
-        if not isinstance(news, Snapshot):
-            return news
-        for key, at in news.head.erasures.items() if profile.head.revision or profile.unsaved else ():
+        return news if isinstance(news, Exception) else None
+
+    def _load(self, profile: Profile, news: Snapshot) -> None:
+        for key, at in news.head.erasures.items():
             if at > profile.erasures.get(key, 0):
                 self._announce(profile, Erasure(key, at, profile.values_of(key)))
         profile.load(news)
-        return None
 
     async def current(self, session_id: str) -> Profile:
         """The up-to-date profile, for callers that would rather fail than be wrong."""
@@ -161,6 +164,8 @@ class Profiles:
         self, session_id: str, key: str, value: str, tokens: int | None, max_facts: int, max_length: int
     ) -> Profile:
         """Make `value` the only value of `key`."""
+        if tokens is not None:
+            require_count("tokens", tokens, most=2**31)
         self.store.require_room()
         profile = self.get(session_id)
         arrival = profile.arrival()
@@ -168,7 +173,7 @@ class Profiles:
         change = Change(profile.horizon(arrival), time.time(), tokens=tokens)
         profile.admit(change, profile.replacing({key: value}), max_facts, max_length)
         if not profile.is_confirmed:  # what looks like a repeat may not be one
-            change.facts[key, ""] = value[:max_length]
+            change.facts[key, ""] = value[:max_length] or None
         if change.facts:
             await self.save(profile, change)
             profile.settle()
@@ -194,4 +199,5 @@ class Profiles:
     def _announce(self, profile: Profile, erasure: Erasure) -> None:
         for listener in list(self.listeners):
             listener.erased(profile.session_id, erasure)
-        forget_words()
+        if profile.is_confirmed or profile.erasures_here:  # else it is old news to a first load
+            forget_words()

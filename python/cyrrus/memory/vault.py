@@ -85,8 +85,6 @@ class MemoryVault:
         self, session_id: str | int, keyword: str, value: str, tokens: int | None = None
     ) -> None:
         """Make `value` the value of `keyword`. The one before it stays in the fact's history."""
-        if tokens is not None:
-            require_count("tokens", tokens)
         profile = self._keep(self.profiles.get(checked_session_id(session_id)))
         arrival = profile.arrival()
         await self.profiles.state(

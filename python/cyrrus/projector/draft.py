@@ -36,17 +36,44 @@ class Draft(Place):
     #: Set once the turn will be saved, whatever becomes of its caller.
     committed_reply: str | None = None
     latency = 0.0
+    #: About how much text the trace holds.
+    chars = 0
+    is_erased = False
+    #: When an imported turn was said.
+    said_at: float | None = None
     _trace: Trace | None = None
 
-    def __init__(self, sessions: Sessions, session_id: str, text: str) -> None:
+    def __init__(self, sessions: Sessions, session_id: str, text: str, timeout: float | None) -> None:
         self.timestamp = time.time()
         self.started = time.perf_counter()
         self.session_id = session_id
         self.query = Query(text)
         self.session = sessions.join(session_id, self)
         self.arrival = self.session.profile.arrival()
+        self.deadline = None if timeout is None else self.loop.time() + timeout
 
-    def is_overruled(self) -> bool:
+    def patience(self, seconds: float) -> float:
+        """How long to wait for a hook. A stuck one must leave the model time to answer."""
+        return seconds if self.deadline is None else min(seconds, (self.deadline - self.loop.time()) / 2)
+
+    def is_backdated(self) -> bool:
+        turns = self.session.conversation.turns
+        return self.said_at is not None and bool(turns) and self.said_at < turns[-1].at
+
+    def finish(self) -> None:
+        """Keep only what the trace needs, so that the log holds no session in memory."""
+        self.latency = time.perf_counter() - self.started
+        if self._is_overruled():
+            self.is_erased, self.error = True, "erased while in flight"
+            self.query, self.routing, self.tool_calls = Query(""), Draft.routing, ()
+            self.request = self.prompt = self.summary = self.committed_reply = None
+            self.shown = self.forgotten = ()
+        else:
+            self.chars = len(self.query.text) + self.session.conversation.chars
+            self.chars += len(self.request.system) if self.request else 0
+        del self.session
+
+    def _is_overruled(self) -> bool:
         """Whether an erasure came while this turn was in flight."""
         profile = self.session.profile
         erasures_here, erasures = self.arrival

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import time
 from collections import deque
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
@@ -11,7 +10,7 @@ from typing import Any, Literal, TypeVar
 
 from ..bridge import run_sync
 from ..chat import ChatMessage
-from ..deadlines import timeout_at
+from ..deadlines import until
 from ..errors import ConfigError
 from ..hooks import call_hook, is_async
 from ..limits import checked_session_id, checked_text, require_callable
@@ -181,31 +180,26 @@ class Projector:
         async def turn() -> str:
             drafts.append(self._begin_turn(user_input, session_id))
             reply = await self._process(drafts[0])
-            await self._learner.flush(drafts[0].session.id)
+            await self._learner.flush(drafts[0].session_id)
             return reply
 
         try:
             return run_sync(turn())
         finally:
-            if drafts and not drafts[0].is_overruled():
+            if drafts:
                 self._tracer.claim(drafts[0])
 
     async def aprocess_stream(
         self, user_input: str, session_id: str | int = DEFAULT_SESSION
     ) -> AsyncGenerator[str, None]:
         """Yield the reply as it arrives. The turn is stored only if the stream is read to its end."""
-        draft, pipeline, deadline = self._begin_turn(user_input, session_id), self._pipeline, self._deadline()
+        draft, pipeline = self._begin_turn(user_input, session_id), self._pipeline
         session, reply = draft.session, list[str]()
         idle = IdleWatch(lambda: len(session.line) > 1, lambda: self._sessions.leave(session, draft))
         try:
-            async with timeout_at(deadline):
-                prompt = await pipeline.prepare(draft)
+            prompt = await until(draft.deadline, pipeline.prepare(draft))
             async with aclosing(pieces(self._llm_call, prompt, draft)) as stream:
-                while True:
-                    async with timeout_at(deadline):
-                        piece = await anext(stream, None)
-                    if piece is None:
-                        break
+                while (piece := await until(draft.deadline, anext(stream, None))) is not None:
                     if piece:
                         reply.append(piece)
                         with idle:
@@ -221,18 +215,13 @@ class Projector:
         self, user_input: str, session_id: str | int = DEFAULT_SESSION
     ) -> list[ChatMessage]:
         """The messages that `process` would send. Runs tools, but calls no model and stores nothing."""
-        messages: list[ChatMessage] = (await self.explain(user_input, session_id))["messages"]
-        return messages
+        return await self._rehearse(self._draft(user_input, session_id))
 
     async def explain(self, user_input: str, session_id: str | int = DEFAULT_SESSION) -> Trace:
         """What `build_messages` does, with the whole trace."""
         draft = self._draft(user_input, session_id)
-        try:
-            async with timeout_at(self._deadline()):
-                await self._pipeline.prepare(draft)
-        finally:
-            self._sessions.leave(draft.session, draft)
-        draft.latency = time.perf_counter() - draft.started
+        await self._rehearse(draft)
+        draft.finish()
         return draft.trace
 
     async def record_turn(
@@ -245,9 +234,10 @@ class Projector:
         self._require_room()
         draft, pipeline = self._draft(checked_text(user_text, "user_text"), session_id), self._pipeline
         try:
+            draft.said_at = at.timestamp() if at else None
             await pipeline.open(draft)
             pipeline.selector.preview_tray(draft)
-            await pipeline.commit(draft, reply, at.timestamp() if at else None)
+            await pipeline.commit(draft, reply)
         finally:
             self._sessions.leave(draft.session, draft)
 
@@ -286,10 +276,7 @@ class Projector:
 
     async def _process(self, draft: Draft) -> str:
         try:
-            if self._settings.timeout is None:
-                return await self._answer(draft)
-            async with timeout_at(self._deadline()):
-                return await self._answer(draft)
+            return await until(draft.deadline, self._answer(draft))
         except BaseException as error:
             draft.note_error("turn", error)
             # A deadline that passes while the turn is being saved is no reason to withhold its reply.
@@ -307,8 +294,15 @@ class Projector:
         await pipeline.commit(draft, reply)
         return reply
 
+    async def _rehearse(self, draft: Draft) -> list[ChatMessage]:
+        try:
+            return await until(draft.deadline, self._pipeline.prepare(draft))
+        finally:
+            self._sessions.leave(draft.session, draft)
+
     def _draft(self, user_input: str, session_id: str | int) -> Draft:
-        return Draft(self._sessions, checked_session_id(session_id), checked_text(user_input, "user_input"))
+        text = checked_text(user_input, "user_input")
+        return Draft(self._sessions, checked_session_id(session_id), text, self._settings.timeout)
 
     def _require_room(self) -> None:
         self._memory.profiles.store.require_room()
@@ -324,11 +318,8 @@ class Projector:
 
     def _end_turn(self, draft: Draft) -> None:
         self._sessions.leave(draft.session, draft)
-        if not draft.is_overruled():
-            draft.latency = time.perf_counter() - draft.started
-            chars = len(draft.query.text) + draft.session.conversation.chars
-            self._tracer.record(draft, chars + (len(draft.request.system) if draft.request else 0))
-
-    def _deadline(self) -> float | None:
-        seconds = self._settings.timeout
-        return None if seconds is None else asyncio.get_running_loop().time() + seconds
+        draft.finish()
+        if draft.is_erased:
+            self._tracer.claim(draft)
+        else:
+            self._tracer.record(draft)

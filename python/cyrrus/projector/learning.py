@@ -4,8 +4,10 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ..bridge import is_stuck
 from ..errors import LimitError
 from ..forks import watch_forks
 from ..hooks import call_hook_within
@@ -63,7 +65,10 @@ class Learner:
         """Put the rules' facts into the turn's own change, and queue the message for the user's extractor."""
         profile, text = draft.session.profile, draft.query.text
         if statements:
-            self._admit(profile, change, reconcile(statements, profile.facts), text)
+            facts = reconcile(statements, profile.facts)
+            if draft.is_backdated():  # it adds to what is known, but corrects nothing
+                facts = {fact: value for fact, value in facts.items() if fact not in profile.facts}
+            self._admit(profile, change, facts, text)
         if self._custom:
             keys = frozenset(statement.key for statement in statements)
             lesson = _Lesson(profile, text, draft.horizon, draft.note_failure, keys)
@@ -95,10 +100,14 @@ class Learner:
         self._waiting_chars += sign * len(lesson.text)
 
     def _keep_working(self, session_id: str) -> None:
-        # A worker ends with its event loop. What it left is taken up by the next turn or flush.
+        # A worker stops with its event loop. What it left is taken up by the next turn or flush.
         worker = self._workers.get(session_id)
-        if worker is None or worker.done() or worker.get_loop().is_closed():
-            self._workers[session_id] = asyncio.ensure_future(self._work(session_id))
+        if worker and not worker.done():
+            if not is_stuck(worker.get_loop()):
+                return
+            with suppress(RuntimeError):  # the loop has closed
+                worker.get_loop().call_soon_threadsafe(worker.cancel)
+        self._workers[session_id] = asyncio.ensure_future(self._work(session_id))
 
     async def _work(self, session_id: str) -> None:
         queue = self._lessons.get(session_id, deque())
@@ -115,16 +124,20 @@ class Learner:
 
     async def _study(self, lesson: _Lesson, queue: deque[_Lesson]) -> None:
         assert self._custom is not None
+        profile, before = lesson.profile, lesson.profile.facts.copy()
         found = _as_facts(await call_hook_within(self._timeout, self._custom, lesson.text))
-        if found and self.rules:  # a slow answer must not undo what the rules took from a later message
-            newer = {key for later in queue if later is not lesson for key in later.ruled_keys}
-            found = {key: value for key, value in found.items() if key not in newer}
+        if not found or not queue or queue[0] is not lesson:  # erased, or another worker took over
+            return
+        # A slow answer must not undo what was stated since.
+        newer = {key for later in queue if later is not lesson for key in later.ruled_keys}
+        newer.update(key for (key, _), _ in profile.facts.items() - before.items())
         change = Change(lesson.horizon, time.time())
-        self._admit(lesson.profile, change, lesson.profile.replacing(found), lesson.text)
+        facts = profile.replacing({key: value for key, value in found.items() if key not in newer})
+        self._admit(profile, change, facts, lesson.text)
         if change.facts:
-            if error := await self._vault.profiles.save(lesson.profile, change):
+            if error := await self._vault.profiles.save(profile, change):
                 lesson.note_failure("store", error)
-            await self._vault.embed_facts(lesson.profile, lesson.horizon)
+            await call_hook_within(self._timeout, self._vault.embed_facts, profile, lesson.horizon)
 
 
 def _as_facts(found: Any) -> dict[str, str]:

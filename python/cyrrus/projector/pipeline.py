@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
 
 from .. import renderers
@@ -18,8 +19,10 @@ from ..memory.extraction import Statement
 from ..memory.vault import MemoryVault, fact_slides
 from ..records import Turn
 from ..routing.config import parse_slides
+from ..search.encoder import Encoder
 from ..slide import Slide
 from ..storage.changes import Change
+from ..text import redactor
 from ..tokens import TokenCounter, get_token_counter
 from . import recall
 from .draft import Draft
@@ -42,7 +45,7 @@ class Pipeline:
         counter: TokenCounter,
         vault: MemoryVault,
         learner: Learner,
-        embedder: object,
+        encoder: Encoder | None,
     ) -> None:
         catalogue = parse_slides(slides_config, counter.count)
         is_cached = settings.layout == "cached"
@@ -63,10 +66,10 @@ class Pipeline:
         self.assembler = assembler(counter, settings.renderer, settings.knapsack)
         # When the user's parts fail, the turn is assembled without them: the tokenizer is the last to go.
         self._fallbacks = (
-            lambda: assembler(counter, None, None),
-            lambda: assembler(get_token_counter(), None, None),
+            cache(lambda: assembler(counter, None, None)),
+            cache(lambda: assembler(get_token_counter(), None, None)),
         )
-        self.selector = Selector(catalogue, settings, embedder)
+        self.selector = Selector(catalogue, settings, encoder)
         self._tools = Tools(settings)
         self._settings = settings
         self._vault = vault
@@ -106,7 +109,8 @@ class Pipeline:
             return await self._assemble(self._fallbacks[0](), draft, slides, ghosts, outputs)
         except BudgetError:
             raise
-        except Exception:
+        except Exception as error:
+            draft.note_failure("tokenizer", error)
             return await self._assemble(self._fallbacks[1](), draft, slides, ghosts, outputs)
 
     async def _assemble(
@@ -148,7 +152,7 @@ class Pipeline:
         window = self._window(draft)
         verbatim = self.assembler.verbatim.length(draft.session.conversation.turn_count)
         if older := window[: max(len(window) - verbatim, 0)]:
-            await write_summary(draft, summarizer, older, self._settings.hook_seconds)
+            await write_summary(draft, summarizer, older, draft.patience(self._settings.hook_timeout))
 
     async def _search(self, draft: Draft) -> None:
         """Find the facts for this turn. If indexing or the embedder is slow, words alone decide."""
@@ -171,12 +175,12 @@ class Pipeline:
     @asynccontextmanager
     async def _survivable(self, draft: Draft, part: str) -> AsyncIterator[None]:
         try:
-            async with timeout(self._settings.hook_seconds):
+            async with timeout(draft.patience(self._settings.hook_timeout)):
                 yield
         except Exception as error:
             draft.note_failure(part, error)
 
-    async def commit(self, draft: Draft, reply: str, at: float | None = None) -> None:
+    async def commit(self, draft: Draft, answer: str) -> None:
         """Store the turn."""
         session, text, rules = draft.session, draft.query.text, self._learner.rules
         statements: Sequence[Statement] = ()
@@ -184,11 +188,15 @@ class Pipeline:
             statements = (
                 rules.read(text) if len(text) <= LONG_TEXT_CHARS else await in_thread(rules.read, text)
             )
+        reply = answer
+        if draft.forgotten:
+            text, reply = map(redactor(draft.forgotten), (text, reply))
+        now = time.time()
         change = Change(
             draft.horizon,
-            time.time() if at is None else at,
-            exchange=(text, reply),
-            shown=draft.shown,
+            now,
+            exchange=(text, reply, now if draft.said_at is None else draft.said_at),
+            known=session.profile.facts,
             keep=self._keep,
             tray=draft.tray,
             summary=draft.summary,
@@ -200,7 +208,7 @@ class Pipeline:
             if surviving := change.surviving(session.profile.erasures):
                 session.conversation.add(surviving)
             change = Change(change.horizon, change.at, change.facts, change.sources)
-        draft.committed_reply = reply
+        draft.committed_reply = answer
         profiles = self._vault.profiles
         if (session.is_stored or change.facts) and (error := await profiles.save(session.profile, change)):
             return draft.note_error("store", error)

@@ -1,35 +1,50 @@
 """Which slides a turn could send: the router's matches, and what the tray carries over."""
 
+import asyncio
 import copy
 from typing import Any
 
+from ..deadlines import timeout
 from ..hooks import call_hook_within
 from ..routing.config import Catalogue
 from ..routing.router import IntentRouter, Routing
 from ..routing.tray import SlideTray, advance
-from ..search.query import Query
+from ..search.encoder import Encoder
 from ..slide import LAMP_ID, Slide
 from .draft import Draft
 from .settings import Settings
 
 
 class Selector:
-    def __init__(self, catalogue: Catalogue, settings: Settings, embedder: object) -> None:
-        self.router: Any = settings.router or IntentRouter(catalogue, embedder=embedder)
+    def __init__(self, catalogue: Catalogue, settings: Settings, encoder: Encoder | None) -> None:
+        self.router: Any = settings.router or IntentRouter(catalogue, embedder=encoder)
+        self._uses_model = bool(encoder and catalogue.examples)
         self._settings = settings
         self._known = catalogue.slides if settings.router is None else dict(catalogue.slides)
 
     async def route(self, draft: Draft) -> None:
         try:
-            if self._settings.router is None:
-                draft.routing = await self.router.decide(draft.query)
+            if self._settings.router is not None:
+                draft.routing = await self._ask_custom_router(draft)
+            elif self._uses_model:
+                draft.routing = await self._decide_in_time(draft)
             else:
-                draft.routing = await self._ask_custom_router(draft.query)
+                draft.routing = await self.router.decide(draft.query)
         except Exception as error:
             draft.note_failure("router", error)
 
-    async def _ask_custom_router(self, query: Query) -> Routing:
-        slides, declined = await call_hook_within(self._settings.hook_seconds, self.router.route, query.text)
+    async def _decide_in_time(self, draft: Draft) -> Routing:
+        router: IntentRouter = self.router
+        try:
+            async with timeout(draft.patience(self._settings.hook_timeout)):
+                return await router.decide(draft.query)
+        except asyncio.TimeoutError as error:
+            draft.note_failure("embedder", error)
+            return await router.decide(draft.query, use_model=False)
+
+    async def _ask_custom_router(self, draft: Draft) -> Routing:
+        seconds = draft.patience(self._settings.hook_timeout)
+        slides, declined = await call_hook_within(seconds, self.router.route, draft.query.text)
         by_id = {slide.id: slide for slide in slides if slide.id != LAMP_ID}
         self._known.update(by_id)  # its slides need not be ours, and the tray holds only ids
         return Routing(list(by_id.values()), list(declined), dict.fromkeys(by_id, "chosen by the router"))

@@ -68,8 +68,3 @@ class Settings:
             raise ConfigError("tool_executors must map each handler's name to a function")
         for handler, executor in self.tool_executors.items():
             require_callable(f"tool_executors[{handler!r}]", executor)
-
-    @property
-    def hook_seconds(self) -> float:
-        """How long a turn waits for a hook. A stuck one must leave the model time to answer."""
-        return self.hook_timeout if self.timeout is None else min(self.hook_timeout, self.timeout / 2)

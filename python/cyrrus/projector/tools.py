@@ -23,7 +23,7 @@ class Tools:
     def __init__(self, settings: Settings) -> None:
         self._executors = settings.tool_executors
         self._timeout = settings.tool_executor_timeout
-        self._hook_timeout = settings.hook_seconds
+        self._hook_timeout = settings.hook_timeout
         self._compressor = (
             (settings.compressor or ExtractiveCompressor()) if settings.compress_tool_output else None
         )
@@ -45,7 +45,9 @@ class Tools:
             if handler is None or handler not in self._executors:
                 raise LookupError(f"tool_executors has no {handler!r}")
             output = _as_text(
-                await call_hook_within(self._timeout, self._executors[handler], draft.query.text)
+                await call_hook_within(
+                    draft.patience(self._timeout), self._executors[handler], draft.query.text
+                )
             )
         except Exception as error:
             logger.warning("The tool %r failed, and the turn goes on without it: %r", handler, error)
@@ -57,7 +59,9 @@ class Tools:
         if self._compressor and output:
             try:
                 output = _as_text(
-                    await call_hook_within(self._hook_timeout, self._compress, output, draft.query.text)
+                    await call_hook_within(
+                        draft.patience(self._hook_timeout), self._compress, output, draft.query.text
+                    )
                 )
             except Exception as error:
                 draft.note_failure("compressor", error)

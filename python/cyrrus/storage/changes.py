@@ -1,6 +1,6 @@
 """The writes that can happen to a session, and how an erasure overrules those that began before it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -44,10 +44,10 @@ class Change:
     #: The words in which the user stated each fact.
     sources: Mapping[FactId, str] | None = None
     tokens: int | None = None
-    #: What the user and the assistant said.
-    exchange: tuple[str, str] | None = None
-    #: Stored facts that the assistant saw, and so may have repeated.
-    shown: Iterable[tuple[FactId, str]] = ()
+    #: What the user and the assistant said, and when.
+    exchange: tuple[str, str, float] | None = None
+    #: The session's facts, any of which the exchange may repeat.
+    known: Mapping[FactId, str] | None = None
     #: How many turns stay stored. None keeps all.
     keep: int | None = None
     tray: TrayAges | None = None
@@ -67,13 +67,15 @@ class Change:
         if EVERYTHING in keys:
             return None
         redact = redactor(
-            value for (key, _), value in (*self.facts.items(), *self.shown) if value and key in keys
+            value
+            for (key, _), value in (*self.facts.items(), *dict(self.known or {}).items())
+            if value and key in keys
         )
         return replace(
             self,
             facts={fact: value for fact, value in self.facts.items() if fact[0] not in keys},
             sources=None,
-            exchange=self.exchange and (redact(self.exchange[0]), redact(self.exchange[1])),
+            exchange=self.exchange and (redact(self.exchange[0]), redact(self.exchange[1]), self.exchange[2]),
             summary=None,
             vectors=(),
         )
@@ -113,9 +115,9 @@ class Conversation:
 
     def add(self, change: Change) -> None:
         if change.exchange:
-            user, assistant = change.exchange
+            user, assistant, at = change.exchange
             self.turn_count += 1
-            self.turns.append(Turn(self.turn_count, user, assistant, change.at))
+            self.turns.append(Turn(self.turn_count, user, assistant, at))
             self.chars += len(user) + len(assistant)
             if len(self.turns) > self.window:
                 oldest = self.turns.pop(0)

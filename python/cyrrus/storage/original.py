@@ -19,7 +19,7 @@ def _seconds(stamp: object, unreadable: float) -> float:
 
 async def adopt_original_facts(transaction: Transaction) -> None:
     columns = {name for _, name, *_ in await transaction.execute("PRAGMA table_info(facts)")}
-    if not columns >= {"session_id", "keyword", "value", "tokens"}:
+    if not columns:
         return
     stamps = "valid_at, invalid_at" if "invalid_at" in columns else "NULL, NULL"
     rows = await transaction.execute(

@@ -29,6 +29,11 @@ _OWNER_ONLY = 0o600
 _BUSY_SECONDS = 0.1
 _SCRUB_PATIENCE = 10.0
 _MAX_CHUNK = 128
+_IDENTIFY = """SELECT user_version, (SELECT count(*) FROM sqlite_master),
+    EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'cyrrus_sessions'),
+    (SELECT count(*) FROM pragma_table_info('facts')
+    WHERE name IN ('session_id', 'keyword', 'value', 'tokens')) = 4
+    FROM pragma_user_version"""
 
 
 @cache
@@ -203,12 +208,9 @@ class SQLiteDatabase(Database):
         return self._connection
 
     def _version(self, connection: sqlite3.Connection) -> int:
-        version, is_ours = connection.execute(
-            "SELECT user_version, EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'cyrrus_sessions') "
-            "FROM pragma_user_version"
-        ).fetchone()
+        version, tables, is_ours, is_originals = connection.execute(_IDENTIFY).fetchone()
         schema.refuse_newer(self.name, version)
-        if version and not is_ours:
+        if not (is_ours if version else is_originals or not tables):
             raise StorageError(f"{self.name} is another program's database, and was left as it is")
         return int(version)
 

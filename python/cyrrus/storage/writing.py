@@ -84,7 +84,7 @@ class _Rows:
         revision, turn_count = head.revision + 1, head.turn_count
         if change.exchange:
             turn_count += 1
-            self._turns.append((session, turn_count, *change.exchange, at))
+            self._turns.append((session, turn_count, *change.exchange))
             if change.keep is not None and turn_count > change.keep:
                 self._trims.append((session, turn_count - change.keep))
         for fact, value in change.facts.items():
