@@ -20,7 +20,7 @@ def programs(page):
 
 
 @pytest.mark.server
-@pytest.mark.parametrize("page", filter(programs, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(programs, PAGES)), ids=lambda page: page.name)
 def test_the_programs_run(page, ollama_url, postgres_dsn, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", ollama_url)
     monkeypatch.setenv("DATABASE_URL", postgres_dsn)

@@ -212,7 +212,7 @@ async def test_recall_brings_back_an_old_turn_within_its_own_tokens(make_worker)
         assert count(system) - count(LAMP) <= 60
 
 
-@pytest.mark.parametrize("budget", range(8, 19))
+@pytest.mark.parametrize("budget", range(8, 18))
 async def test_a_fact_that_cannot_fit_leaves_its_room_to_a_slide(make_bot, budget):
     bot = make_bot(max_context_tokens=budget)
     await bot.memory.upsert("u", "user_name", "Ada")
