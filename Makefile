@@ -37,9 +37,12 @@ wheel: $(VENV)/.created
 	"$(BIN)/maturin" sdist --out dist
 
 # Rewrites the tables of docs/benchmarks.md, which says what DATA must hold. ONLY="turns load" picks some.
+# It leaves the servers running: scripts/servers stop ends them.
 bench: $(VENV)/.bench
 	$(if $(DATA),,$(error set DATA to the folder of data sets that docs/benchmarks.md describes))
-	"$(BIN)/python" -m benches.page --data "$(DATA)" --original "$(abspath $(VENV))-original/bin/python" $(ONLY)
+	scripts/servers start
+	eval "$$(scripts/servers env)" && "$(BIN)/python" -m benches.page --data "$(DATA)" \
+		--original $(VENV)-original/bin/python --router $(VENV)-router/bin/python $(ONLY)
 
 bench-kernels: $(VENV)/.dev
 	"$(BIN)/pytest" benches --benchmark-columns=median,iqr,rounds
@@ -57,9 +60,11 @@ $(VENV)/.dev: $(VENV)/.installed
 	"$(BIN)/pip" install -q --group dev
 	touch $@
 
-# The original shares our import name, so it gets an environment of its own.
+# The original shares our import name, and semantic-router pins an old OpenAI SDK, so each lives apart.
 $(VENV)/.bench: $(VENV)/.dev
 	"$(BIN)/pip" install -q --group bench
 	$(PYTHON) -m venv $(VENV)-original
 	$(VENV)-original/bin/pip install -q cyrrus==0.2.0
+	$(PYTHON) -m venv $(VENV)-router
+	$(VENV)-router/bin/pip install -q --editable ".[embeddings]" semantic-router scikit-learn
 	touch $@
