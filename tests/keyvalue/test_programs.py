@@ -95,16 +95,16 @@ from cyrrus import Agent, AgentConfig, InMemoryStorage
 
 async def main():
     memory = InMemoryStorage()
-    await memory.store("user_name", "Alice")
+    await memory.store("country", "France")
     agent = Agent(AgentConfig(model="ollama/qwen3:4b"))
-    print(agent.run(f"The user's name is {await memory.retrieve('user_name')}. What is the user's name?"))
+    print(agent.run(f"What is the capital of {await memory.retrieve('country')}?"))
 
 asyncio.run(main())
 """
     environment = {**os.environ, "OLLAMA_HOST": ollama_url}
     result = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
     assert (result.returncode, result.stderr, os.listdir()) == (0, "", [])
-    assert "Alice" in result.stdout
+    assert "Paris" in result.stdout
 
 
 @pytest.mark.server
