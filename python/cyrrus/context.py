@@ -8,7 +8,7 @@ from .assembly.conversation import ConversationFitter
 from .bridge import run_sync
 from .chat import ChatMessage
 from .errors import ConfigError
-from .history.entries import SYSTEM_ROLES, entries_of, units_of
+from .history.conversation import Conversation
 from .history.summarizer import LLMSummarizer
 from .history.window import require_threshold
 from .limits import checked_text, require_count
@@ -45,6 +45,8 @@ class ContextResult:
     messages: list[ChatMessage] = field(default_factory=list)
     #: Whether a recent message had to be shortened or left out.
     truncated: bool = False
+    #: Neither included nor summarised. The three counts add up to the messages given.
+    messages_dropped: int = 0
 
 
 class _Manager:
@@ -77,23 +79,26 @@ class _Manager:
     ) -> ContextResult:
         config = self.config if recent_count is None else replace(self.config, recent_count=recent_count)
         summarizes = config.summarize_older if summarize_older is None else summarize_older
-        entries = entries_of(messages)
-        systems = [entry.text for entry in entries if entry.role in SYSTEM_ROLES and config.include_system]
+        given = Conversation.of(messages)
+        systems, conversation = given.split()
+        systems = systems if config.include_system else []
         prompt = "" if system_prompt is None else checked_text(system_prompt, "system_prompt")
         system = "\n\n".join(dict.fromkeys(filter(str.strip, [prompt, *systems])))
-        units = units_of([entry for entry in entries if entry.role not in SYSTEM_ROLES])
-        transcript, summary, summarized, is_truncated = await ConversationFitter(
-            system, units, config.max_tokens, self.token_counter
-        ).fit(config.recent_count, config.relevance_threshold, self.summarizer if summarizes else None)
-        included = len(systems) + sum([len(passage.unit) for passage in transcript.passages])
+        fitter = ConversationFitter(system, conversation, config.max_tokens, self.token_counter)
+        transcript, summary, is_truncated = await fitter.fit(
+            config.recent_count, config.relevance_threshold, self.summarizer if summarizes else None
+        )
+        sent = sum([len(passage.unit) for passage in transcript.passages])
+        summarized = len(conversation) - sent if summary else 0
         return ContextResult(
-            transcript.text,
-            transcript.text_tokens,
-            included,
-            summarized,
-            summary,
-            transcript.messages,
-            is_truncated,
+            context=transcript.text,
+            token_count=transcript.text_tokens,
+            messages_included=len(systems) + sent,
+            messages_summarized=summarized,
+            summary=summary,
+            messages=transcript.messages,
+            truncated=is_truncated,
+            messages_dropped=len(given) - len(systems) - sent - summarized,
         )
 
 

@@ -15,6 +15,8 @@ from cyrrus import (
     SummaryLevel,
     get_token_counter,
 )
+from cyrrus.history.points import Point
+from cyrrus.providers import from_name
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -141,6 +143,34 @@ def test_recent_messages_that_do_not_fit_are_shortened_oldest_first():
     assert count_messages(result.messages) > 290
 
 
+def test_a_huge_message_is_cut_and_leaves_room_for_the_summary():
+    conversation = [*said("my order is 88123"), *chatter(30), Message("user", "log line " * 2**17)]
+    result = build(conversation, 1000)
+    assert result.truncated
+    assert result.context.endswith("[…]")
+    assert "88123" in result.summary
+    assert 900 < count_messages(result.messages) <= 1000
+
+
+def test_recent_messages_are_dropped_last_and_counted():
+    result = build(chatter(21), 60, recent_count=21)
+    assert (result.truncated, result.messages_included, result.messages_dropped) == (True, 3, 18)
+
+
+def test_the_latest_message_is_the_last_to_go():
+    conversation = [*said("hi"), Message("user", "Please tell me all about the long history of the bicycle.")]
+    assert build(conversation, 12).context == "user: Please tell […]"
+    nothing = build(conversation, 5)
+    assert (nothing.messages, nothing.truncated, nothing.messages_dropped) == ([], True, 3)
+
+
+def test_no_recent_messages():
+    config = ContextConfig(recent_count=0, relevance_threshold=1)
+    result = ContextManagerSync(config=config).build_context(chatter(30))
+    assert (result.messages_included, result.messages_summarized, result.truncated) == (10, 20, False)
+    assert MessageWindow(recent_count=0).select(QUESTION, 100).recent == []
+
+
 def test_a_system_prompt_that_cannot_fit_is_an_error():
     with pytest.raises(BudgetError, match="system prompt"):
         build(QUESTION, 20, system_prompt="word " * 30)
@@ -175,7 +205,22 @@ def test_older_messages_are_chosen_on_relevance_and_keep_their_order():
     assert result.messages == [message.to_dict() for message in marked + conversation[-5:]]
 
 
-@pytest.mark.parametrize("age", [20, 60, 2000])
+@pytest.mark.parametrize(
+    ("earlier", "question", "is_alike"),
+    [
+        ("I love big cities", "Which city?", True),
+        ("I bought one", "buy?", True),
+        ("Le CAFÉ ferme", "café?", True),
+        ("我住在北京", "北京天气", True),
+        ("I lost my card", "car?", False),
+    ],
+)
+def test_likeness_goes_by_whole_words_in_any_form(earlier, question, is_alike):
+    conversation = [Message("user", earlier), *chatter(99), Message("user", question)]
+    assert MessageWindow().select(conversation, 500).relevant_older == conversation[:is_alike]
+
+
+@pytest.mark.parametrize("age", [20, 60, 2000, 30_000])
 def test_corrections_and_numbers_survive_at_any_age(age):
     early = said("I want the red one", "I don't want the red one", "my order is 88123")
     early += said("my seat is 14A", "sorry, my seat is 15C")
@@ -184,6 +229,27 @@ def test_corrections_and_numbers_survive_at_any_age(age):
     assert all(text in result.summary for text in ("I don't want the red one", "88123", "15C"))
     assert not any(text in result.context for text in ("I want the red one", "14A"))
     assert result.messages_included + result.messages_summarized == len(early) + age + 1
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "is_replaced"),
+    [
+        ("I don't want the red one", "Fine. I want the red one", True),
+        ("my budget is 50000", "my budget is 9", False),
+        ("我想要红色的", "我不想要红色的", True),
+        ("我的订单是88123", "抱歉，我的订单是9", True),
+    ],
+)
+def test_the_last_word_on_a_subject_outlasts_many_stronger_statements(first, later, is_replaced):
+    rivals = [f"{'x' * (n % 9)} {WORDS[n % 13]} {WORDS[n // 13]} costs {100 + n}" for n in range(100)]
+    result = build([*said(first, later, *rivals), *chatter(60), *QUESTION])
+    assert later.removeprefix("Fine. ") in result.summary
+    assert (first in result.summary) is not is_replaced
+
+
+def test_a_number_survives_deep_in_a_long_chinese_message():
+    long = Message("user", "今天天气很好，" * 60 + "订单号是88123，" + "今天天气很好，" * 60)
+    assert "88123" in build([long, *chatter(70, start=1), *QUESTION], 600).summary
 
 
 def test_summaries_grow_briefer_with_age():
@@ -209,6 +275,46 @@ async def test_a_growing_conversation_asks_the_model_about_each_block_once():
         )
     assert len(prompts) == len(set(prompts)) <= 25
     assert f"Block {len(prompts)}." in results[0].summary
+
+
+@pytest.mark.parametrize(("start", "step"), [(1, 1), (99, 2), (1049, 1)])
+async def test_a_hundred_more_messages_take_at_most_25_calls(start, step):
+    prompts = []
+
+    async def model(prompt):
+        prompts.append(prompt)
+        return "Things."
+
+    manager, conversation = ContextManager(400, llm_fn=model), chatter(start + 100)
+    for length in range(start, start + 101, step):
+        await manager.build_context(conversation[:length])
+    assert 0 < len(prompts) <= 25
+
+
+@pytest.mark.parametrize(("length", "budget"), [(9, 210), (13, 3072), (19, 3072)])
+async def test_the_model_is_asked_before_a_block_is_full(length, budget):
+    conversation = [Message("user", "Fruit is good. " * 40), *chatter(length - 2, start=1), *QUESTION]
+    result = await ContextManager(budget, llm_fn=lambda prompt: "Of fruit.").build_context(conversation)
+    assert 'summary: "Of fruit."' in result.summary
+
+
+@pytest.mark.server
+async def test_a_real_model_summarises(ollama_url):
+    model = from_name("ollama/smol", base_url=ollama_url, max_tokens=48, temperature=0)
+    replies = []
+
+    async def summarize(prompt):
+        replies.append(await model([{"role": "user", "content": prompt}]))
+        return replies[-1]
+
+    manager = ContextManager(600, llm_fn=summarize, summary_timeout=100)
+    conversation = [*said("my order is 88123"), *chatter(20), *QUESTION]
+    result = await manager.build_context(conversation)
+    assert await manager.build_context(conversation) == result
+    (reply,) = replies
+    assert Point.written(reply).line in result.summary
+    assert 'user: "my order is 88123"' in result.summary
+    assert count_messages(result.messages) <= 600
 
 
 async def hangs(prompt):

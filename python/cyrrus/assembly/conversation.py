@@ -1,14 +1,16 @@
 """Fits a whole conversation to a budget. The system prompt comes first, then recent, older, summary."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ..blocks import EARLIER_TURNS
 from ..errors import BudgetError
-from ..history.entries import Entry, Unit
+from ..history.conversation import Conversation, Unit
 from ..history.progressive import FULL_TEXT_AGE, progressive_points
 from ..history.summarizer import LLMSummarizer
-from ..history.window import most_relevant, relevance, split_recent
+from ..history.window import costs_of, most_relevant, relevant_units
 from ..tokens import TokenCounter
 from .fitting import block_tokens, summary_blocks, tighter
 from .transcript import Passage, Transcript
@@ -22,7 +24,6 @@ _OPENER_TOKENS = 32
 class Fitted(NamedTuple):
     transcript: Transcript
     summary: str | None
-    summarized: int
     #: Whether a recent message was shortened or left out.
     is_truncated: bool
 
@@ -30,141 +31,109 @@ class Fitted(NamedTuple):
 class ConversationFitter:
     """For one conversation and one budget."""
 
-    def __init__(self, system: str, units: list[Unit], max_tokens: int, counter: TokenCounter) -> None:
+    def __init__(
+        self, system: str, conversation: Conversation, max_tokens: int, counter: TokenCounter
+    ) -> None:
         self._system = system
-        self._units = units
+        self._conversation = conversation
         self._max_tokens = max_tokens
         self._counter = counter
-        self._passages: dict[int, Passage] = {}
+        self._passages: dict[tuple[Unit, int | None], Passage] = {}
         if (tokens := self._transcript([]).tokens) > max_tokens:
             raise BudgetError(f"the system prompt takes {tokens:,} tokens, and max_tokens is {max_tokens:,}")
 
     async def fit(self, recent_count: int, threshold: float, summarizer: LLMSummarizer | None) -> Fitted:
-        older, _ = split_recent(self._units, recent_count)
-        first = len(older)
-        transcript = self._opened(range(first, len(self._units)), _STUB_TOKENS)
-        if transcript.tokens > self._max_tokens:
-            return Fitted(self._squeezed(first), None, 0, True)
-        if not older:
-            return Fitted(transcript, None, 0, False)
-        transcript = self._with_older(older, transcript, threshold, leave_room=summarizer is not None)
-        whole = {passage.unit[0].index for passage in transcript.passages if not passage.is_shortened}
-        left_out = [entry for unit in older if unit[0].index not in whole for entry in unit]
-        if summarizer is None or not left_out:
-            return Fitted(transcript, None, 0, False)
-        return await self._with_summary(transcript, left_out, summarizer)
+        start = self._conversation.start_of_last(recent_count)
+        recent = self._conversation.units(start, len(self._conversation))
+        transcript = self._transcript(list(map(self._passage, recent)))
+        if is_truncated := transcript.tokens > self._max_tokens:
+            transcript = self._squeezed(recent, leave_room=bool(summarizer and start))
+        elif start:
+            transcript = self._with_older(recent, start, threshold, leave_room=bool(summarizer)) or transcript
+        summarised = await self._with_summary(transcript, start, summarizer) if summarizer else None
+        transcript, summary = summarised or (transcript, None)
+        return Fitted(transcript, summary, is_truncated)
 
-    def _passage(self, unit: Unit) -> Passage:
-        passage = self._passages.get(unit[0].index)
-        if passage is None:
-            passage = self._passages[unit[0].index] = Passage(unit, self._counter)
-        return passage
+    def _passage(self, unit: Unit, limit: int | None = None) -> Passage:
+        if (unit, limit) not in self._passages:
+            self._passages[unit, limit] = Passage(self._conversation, unit, self._counter, limit)
+        return self._passages[unit, limit]
 
-    def _transcript(self, passages: Sequence[Passage], summary: str = "") -> Transcript:
+    def _transcript(
+        self, passages: Sequence[Passage], summary: str = "", opener_tokens: int = _STUB_TOKENS
+    ) -> Transcript:
+        """These passages, after the user's message that the first of them answers, if that is missing."""
+        opener = self._conversation.user_before(passages[0].unit.start + 1) if passages else None
+        if opener is not None and opener not in passages[0].unit:
+            passages = [self._passage(self._conversation.unit(opener), opener_tokens), *passages]
         return Transcript("\n\n".join(filter(None, (self._system, summary))), passages, self._counter)
 
-    def _opened(self, positions: Sequence[int], opener_tokens: int) -> Transcript:
-        """These units, after the user's message that the first of them answers, if that is missing."""
-        passages = [self._passage(self._units[position]) for position in positions]
-        if passages and passages[0].unit[0].role != "user":
-            before = (self._units[position] for position in reversed(range(positions[0])))
-            if opener := next((unit for unit in before if unit[0].role == "user"), None):
-                passages.insert(0, Passage(opener, self._counter, opener_tokens))
-        return self._transcript(passages)
-
     def _with_older(
-        self, older: list[Unit], recent: Transcript, threshold: float, *, leave_room: bool
-    ) -> Transcript:
-        scores = relevance(older, self._units)
-        latest = list(range(len(older), len(self._units)))
-        young = (
-            range(len(split_recent(self._units, FULL_TEXT_AGE)[0]), len(older)) if leave_room else range(0)
-        )
-        room = self._max_tokens - recent.tokens
-        # A summary gets at least a third of the room, unless everything might go word for word.
-        could_be_whole = all(score >= threshold for score in scores[: young.start or (0 if young else None)])
-        is_whole = (
-            could_be_whole and sum([self._passage(unit).tokens for unit in older]) <= room + _STUB_TOKENS * 2
-        )
-        budget = room + _STUB_TOKENS * 2 if is_whole else room * 2 // 3 if leave_room else room
-        step = 0
+        self, recent: list[Unit], start: int, threshold: float, *, leave_room: bool
+    ) -> Transcript | None:
+        """The recent units after the most relevant older ones that fit, or None if none do."""
+        conversation = self._conversation
+        scores = relevant_units(conversation, start, threshold)
+        if leave_room:  # the youngest level of a summary is the full text
+            young = conversation.units(conversation.start_of_last(FULL_TEXT_AGE), start)
+            scores = dict.fromkeys(young, 0.0) | scores
+        costs = costs_of(conversation, scores, self._counter)
+        room = self._max_tokens - self._transcript([]).tokens
+        room -= sum([self._passage(unit).tokens for unit in recent])
+        # A summary gets at least a third of the room, unless it would have nothing to say.
+        is_everything = sum(map(len, costs)) == start and sum(costs.values()) <= room
+        budget, step = room * 2 // 3 if leave_room and not is_everything else room, 0
         while budget > 0:
-            chosen = set(
-                most_relevant(older, scores, threshold, budget, lambda unit: self._passage(unit).tokens)
-            )
-            used = sum([self._passage(older[position]).tokens for position in chosen])
-            for position in reversed(young):
-                if (
-                    position not in chosen
-                    and used + (tokens := self._passage(older[position]).tokens) <= budget
-                ):
-                    chosen.add(position)
-                    used += tokens
-            transcript = self._opened(sorted(chosen) + latest, _OPENER_TOKENS)
+            chosen = most_relevant(scores, costs, budget)
+            transcript = self._transcript(list(map(self._passage, chosen + recent)), "", _OPENER_TOKENS)
             if (excess := transcript.tokens - self._max_tokens) <= 0:
                 return transcript
             step += 1
-            budget = min(budget, used) - max(tighter(step), excess)
-        return recent
+            budget = min(budget, sum([costs[unit] for unit in chosen])) - max(tighter(step), excess)
+        return None
 
     async def _with_summary(
-        self, transcript: Transcript, left_out: list[Entry], summarizer: LLMSummarizer
-    ) -> Fitted:
+        self, transcript: Transcript, start: int, summarizer: LLMSummarizer
+    ) -> tuple[Transcript, str] | None:
+        """None if nothing was left out, or there is no room."""
         count = self._counter.count
-        framing = block_tokens(EARLIER_TURNS, count)
+        budget = self._max_tokens - transcript.tokens - block_tokens(EARLIER_TURNS, count)
         if not self._system:
-            framing += self._counter.count_message({"role": "system", "content": ""})
-        budget = self._max_tokens - transcript.tokens - framing
-        if budget > 0:
-            conversation = [entry for unit in self._units for entry in unit]
-            points = await progressive_points(conversation, left_out, summarizer, budget)
+            budget -= self._counter.count_message({"role": "system", "content": ""})
+        # The user's message that opens the transcript may be older, and cut short.
+        passages = [each for each in transcript.passages if each.unit.start >= start or not each.is_shortened]
+        sent = {position for passage in passages for position in passage.unit}
+        left_out = list(filterfalse(sent.__contains__, range(len(self._conversation))))
+        if budget > 0 and left_out:
+            points = await progressive_points(self._conversation, left_out, summarizer, budget)
             for summary, block in summary_blocks(points, budget, count):
-                summarised = self._transcript(transcript.passages, block)
-                if summarised.tokens <= self._max_tokens:
-                    return Fitted(summarised, summary, len(left_out) - summarised.shortened, False)
-        return Fitted(transcript, None, 0, False)
+                if (summarised := self._transcript(transcript.passages, block)).tokens <= self._max_tokens:
+                    return summarised, summary
+        return None
 
-    def _squeezed(self, first: int) -> Transcript:
+    def _squeezed(self, recent: list[Unit], *, leave_room: bool) -> Transcript:
         """Recent units that are too long: shorten the oldest first, and drop one only as a last resort."""
-        units = self._units
-        while first and units[first][0].role != "user":
-            first -= 1
-        stubs = [Passage(unit, self._counter, _STUB_TOKENS) for unit in units[first:]]
-        room = self._max_tokens - self._transcript([]).tokens
-        # The newest keep their full length for as long as stubs of all before them still fit.
-        start = self._first_that_fits(stubs)
-        passages = stubs[start:]
-        room -= sum([passage.tokens for passage in passages])
-        partial = len(passages) - 1
-        while partial > 0:
-            whole = self._passage(passages[partial].unit)
-            room -= whole.tokens - passages[partial].tokens
-            if room < 0:
-                break
-            passages[partial] = whole
-            partial -= 1
-        for index in range(max(partial, 0), len(passages)):
-            if longest := self._longest_cut(passages, index):
-                return longest
-            passages[index] = stubs[start + index]
-        return self._transcript(passages)
+        most = self._max_tokens
 
-    def _first_that_fits(self, stubs: list[Passage]) -> int:
-        low, high = 0, len(stubs)
-        while low < high:
-            middle = (low + high) // 2
-            fits = self._transcript(stubs[middle:]).tokens <= self._max_tokens
-            low, high = (low, middle) if fits else (middle + 1, high)
-        return next((index for index in range(low, len(stubs)) if stubs[index].unit[0].role == "user"), low)
+        def least(stop: int, passages: Callable[[int], list[Passage]]) -> int:
+            """The least number at which `passages` fit, or else `stop`."""
+            return bisect_left(range(stop), True, key=lambda n: self._transcript(passages(n)).tokens <= most)
 
-    def _longest_cut(self, passages: list[Passage], index: int) -> Transcript | None:
-        best, low, high = None, _STUB_TOKENS, self._max_tokens
-        while low <= high:
-            limit = (low + high) // 2
-            cut = Passage(passages[index].unit, self._counter, limit)
-            transcript = self._transcript([*passages[:index], cut, *passages[index + 1 :]])
-            if transcript.tokens <= self._max_tokens:
-                best, low = transcript, limit + 1
-            else:
-                high = limit - 1
-        return best
+        # Every unit takes a token at least. The newest is dropped only if nothing of it fits.
+        recent = recent[-most:]
+        stubs = [self._passage(unit, _STUB_TOKENS) for unit in recent]
+        dropped = least(len(recent) - 1, lambda dropped: stubs[dropped:])
+        stubs, whole = stubs[dropped:], list(map(self._passage, recent[dropped:]))
+        shortened = least(len(whole), lambda shortened: stubs[:shortened] + whole[shortened:])
+        if not shortened:
+            return self._transcript(whole)
+
+        # The newest of the shortened units takes up the room that is left.
+        def with_limit(limit: int) -> list[Passage]:
+            cut = self._passage(whole[shortened - 1].unit, limit)
+            return [*stubs[: shortened - 1], cut, *whole[shortened:]]
+
+        if leave_room:  # or one long paste would push all that went before it out of the summary
+            most = max(most - most // 8, min(self._transcript(with_limit(_STUB_TOKENS)).tokens, most))
+        limit = most - least(most + 1, lambda less: with_limit(most - less))
+        return self._transcript(with_limit(limit) if limit >= 0 else [])

@@ -1,9 +1,13 @@
 """Extractive summaries: the sentences most worth keeping, in their own words and order."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
+from operator import attrgetter
 
+from .._kernels import Matcher
 from ..packing import TokenKnapsack
 from ..search.stopwords import STOP_TERMS
 from ..search.terms import terms
@@ -13,32 +17,42 @@ from ..text import CUT_MARK, quote, sentences
 _LONGEST_POINT = 200
 _LONGEST_SCAN = 2**16
 _MOST_POINTS = 12
+#: In a long message, a denial weighs as a figure of this length does.
+_CUE_STRENGTH = 3
 
-_NEGATIONS = "not no never don't dont doesn't didn't won't isn't wasn't can't cannot anymore longer"
-_CORRECTIONS = "actually sorry instead rather meant correction changed wait oops"
-_REVERSAL_WORDS = frozenset(
-    spelling + mark
-    for word in f"{_NEGATIONS} {_CORRECTIONS}".split()
-    for spelling in (word, word.replace("'", "’"))
-    for mark in ("", ",", ".", "!", ":")
+_NEGATIONS = "not no never don't dont doesn't didn't won't isn't wasn't can't cannot anymore longer 不 没"
+_CORRECTIONS = "actually sorry instead rather meant correction changed wait oops 其实 抱歉 对不起 改成 更正"
+_OWN_DENIALS = (
+    "i don't,i dont,i do not,i'm not,i am not,i can't,i cannot,i won't,i never,i no longer,我不,我没"
 )
-_CORRECTION_TERMS = frozenset(terms(_CORRECTIONS))
+#: The ways in which a user takes something back, the most telling first.
+CUES = CORRECTION, _, _ = ("correction", "own denial", "negation")
+_CUE_WORDS = (_CORRECTIONS.split(), _OWN_DENIALS.split(","), _NEGATIONS.split())
+_CUE_MATCHER = Matcher([(words, False, [cue]) for cue, words in enumerate(_CUE_WORDS)], CUES, [])
+
 _FRAME_TERMS = STOP_TERMS | frozenset(terms(f"{_NEGATIONS} {_CORRECTIONS} now please"))
-_EXACT_MARK = re.compile(r"[\d@_]|://")
-_DIGITS = str.maketrans("", "", "0123456789")
+_EXACT_MARK = re.compile(r"[\d@_]")
+_ASCII_RUN = re.compile(r"[!-~\d]+")
+_IDEOGRAPH_PAIR = re.compile("[\u4e00-\u9fff]{2}")
+_DIGITS = string.digits.encode()
+
+
+def cues_in(text: str) -> list[str]:
+    return _CUE_MATCHER.labels(text)[0]
 
 
 class Point:
     """One line that a summary could hold."""
 
-    __slots__ = ("_subject", "is_reversal", "line", "role", "text", "tokens", "value")
+    __slots__ = ("_subject", "cues", "line", "role", "text", "tokens", "value")
 
     def __init__(self, role: str, text: str) -> None:
         self.role = role
         self.text = text
         self.line = f"{role}: {quote(text)}"
-        self.is_reversal = role == "user" and not _REVERSAL_WORDS.isdisjoint(text.lower().split())
-        # Only a summary that is short of room needs these.
+        #: Empty unless it takes something back.
+        self.cues = cues_in(text) if role == "user" else ()
+        # Worked out when first needed.
         self.tokens = self.value = 0
         self._subject: frozenset[str] | None = None
 
@@ -52,87 +66,112 @@ class Point:
     @property
     def is_lasting(self) -> bool:
         """Whether it belongs even in the briefest summary."""
-        return self.is_reversal or is_exact(self.text)
+        return bool(self.cues) or is_exact(self.text)
 
     @property
     def subject(self) -> frozenset[str]:
         """What it is about, whether it affirms or denies it."""
         if self._subject is None:
-            self._subject = frozenset(terms(self.text)) - _FRAME_TERMS
+            found: Iterable[str] = terms(self.text)
+            if not self.text.isascii():  # a denial changes the pairs around it
+                found = filterfalse(_IDEOGRAPH_PAIR.match, found)
+            self._subject = frozenset(found) - _FRAME_TERMS
         return self._subject
+
+    @property
+    def frame(self) -> frozenset[str]:
+        """Its subject, whatever the figures."""
+        return self.subject.difference(
+            [term for term in self.subject if not term.isalpha() and is_exact(term)]
+        )
 
 
 def is_exact(text: str) -> bool:
     """Whether `text` holds a number or an identifier, which no paraphrase could stand in for."""
-    return _EXACT_MARK.search(text) is not None
+    return _EXACT_MARK.search(text) is not None or "://" in text
 
 
 def points_of(role: str, text: str) -> list[Point]:
     if len(text) <= _LONGEST_POINT:
-        pieces = sentences(text) if role == "user" and ". " in text else [text]
+        pieces = statements(text) if role == "user" else [text]
         return [Point(role, piece) for piece in pieces if piece and not piece.isspace()]
     if len(text) > _LONGEST_SCAN:
         text = f"{text[: _LONGEST_SCAN // 2]}\n{text[-_LONGEST_SCAN // 2 :]}"
-    pieces = sentences(text)
+    pieces = _sentences(text)
     # An assistant's prose can be written again. Its opening and its figures cannot.
     wanted = [piece for i, piece in enumerate(pieces) if role == "user" or i == 0 or is_exact(piece)]
     if len(wanted) > _MOST_POINTS:
-        ends = (0, len(wanted) - 1)
-        ranked = sorted(range(len(wanted)), key=lambda i: (i not in ends, -_exactness(wanted[i])))
-        wanted = [wanted[i] for i in sorted(ranked[:_MOST_POINTS])]
+        strengths = [
+            _exactness(piece) + (_CUE_STRENGTH if role == "user" and cues_in(piece) else 0)
+            for piece in wanted
+        ]
+        inner = sorted(range(1, len(wanted) - 1), key=strengths.__getitem__, reverse=True)
+        wanted = [wanted[i] for i in (0, *sorted(inner[: _MOST_POINTS - 2]), -1)]
     return [Point(role, _clipped(piece)) for piece in wanted]
+
+
+def statements(text: str) -> list[str]:
+    """The parts of a user's message that can be taken back one by one."""
+    return _sentences(text) if ". " in text or "。" in text or len(text) > _LONGEST_POINT else [text]
+
+
+def _sentences(text: str) -> list[str]:
+    if not text.isascii():
+        return sentences(text)
+    # Much faster than a pattern that looks behind at every character.
+    lines = text.replace(". ", ".\n").replace("? ", "?\n").replace("! ", "!\n").split("\n")
+    return list(filter(None, map(str.strip, lines)))
+
+
+def _figures(text: str) -> list[str]:
+    """The words that are numbers or identifiers, also in a script without spaces."""
+    words = text.split() if text.isascii() else _ASCII_RUN.findall(text)
+    return list(filter(is_exact, filterfalse(str.isalpha, words)))
 
 
 def _clipped(sentence: str) -> str:
     if len(sentence) <= _LONGEST_POINT:
         return sentence
-    start = sentence[:_LONGEST_POINT].rsplit(" ", 1)[0]
-    exact = [word for word in sentence[len(start) :].split() if len(word) <= 80 and is_exact(word)]
-    return " ".join([start, CUT_MARK, *sorted(exact, key=len, reverse=True)[:4]])
+    start = sentence[:_LONGEST_POINT]
+    # Half a number would read as a different one.
+    start = start.rsplit(" ", 1)[0] if " " in start else start.rstrip(string.digits)
+    figures = [word for word in _figures(sentence[len(start) :]) if len(word) <= 80]
+    return " ".join([start, CUT_MARK, *sorted(figures, key=len, reverse=True)[:4]])
 
 
 def _exactness(text: str) -> int:
     """Grows with the longest number or identifier: "88123" is harder to do without than "2"."""
     if not is_exact(text):
         return 0
-    return min(max(len(word.rstrip(".,;:!?)")) for word in text.split() if is_exact(word)), 6)
+    return min(max([len(word.rstrip(".,;:!?)")) for word in _figures(text)]), 6)
 
 
 def _worth(point: Point) -> int:
     exactness = _exactness(point.text)
-    worth = 10 + (10 + 6 * exactness**2 if exactness else 0) + (120 if point.is_reversal else 0)
+    worth = 10 + (10 + 6 * exactness**2 if exactness else 0) + (120 if point.cues else 0)
     if point.role == "user":
-        worth *= 4 if point.text[:3].lower().startswith(("i ", "i'", "i’", "my ")) else 2
+        worth *= 4 if point.text[:3].lower().startswith(("i ", "i'", "i’", "my ", "我")) else 2
     return worth
 
 
 def standing(points: Sequence[Point]) -> list[Point]:
     """`points`, less those that a later one repeats, contradicts or corrects."""
-    newest_first = list({point.line: point for point in reversed(points)}.values())
-    if any(point.is_reversal for point in newest_first):
-        newest_first = list(_unreversed(newest_first))
-    return newest_first[::-1]
-
-
-def _unreversed(newest_first: Iterable[Point]) -> Iterable[Point]:
+    newest_first = {point.line: point for point in reversed(points)}.values()
+    if not any(map(attrgetter("cues"), newest_first)):
+        return list(reversed(newest_first))
+    kept = []
     said: set[frozenset[str]] = set()
     corrected: set[frozenset[str]] = set()
     for point in newest_first:
         if point.role == "user" and (subject := point.subject):
-            if subject in said or (
-                corrected and is_exact(point.text) and _without_figures(subject) in corrected
-            ):
+            if subject in said or (corrected and is_exact(point.text) and point.frame in corrected):
                 continue
             said.add(subject)
             # "Sorry, my order is 222" replaces "my order is 111". Without the sorry there may be two orders.
-            is_correction = point.is_reversal and not _CORRECTION_TERMS.isdisjoint(terms(point.text))
-            if is_correction and is_exact(point.text) and (frame := _without_figures(subject)):
+            if CORRECTION in point.cues and is_exact(point.text) and (frame := point.frame):
                 corrected.add(frame)
-        yield point
-
-
-def _without_figures(subject: frozenset[str]) -> frozenset[str]:
-    return frozenset(term for term in subject if not is_exact(term))
+        kept.append(point)
+    return kept[::-1]
 
 
 def condense(points: Sequence[Point], budget: int, count: Callable[[str], int]) -> list[str]:
@@ -144,7 +183,7 @@ def condense(points: Sequence[Point], budget: int, count: Callable[[str], int]) 
     if sum(weights) <= budget:
         return [point.line for point in points]
     # The hundredth line of one pattern, with other figures in it, tells little.
-    patterns = [point.line.translate(_DIGITS) for point in points]
+    patterns = [point.line.encode(errors="replace").translate(None, _DIGITS) for point in points]
     repeats = Counter(patterns)
     values = []
     for position, (point, pattern) in enumerate(zip(points, patterns, strict=True)):

@@ -16,8 +16,9 @@ from ..limits import require_callable, require_count, require_seconds
 from ..message import Message
 from ..text import quote, repair, shorten
 from ..tokens import TokenCounter, as_counter, get_token_counter
-from .entries import Entry, entries_of
-from .points import condense, points_of
+from .conversation import Conversation
+from .lasting import lasting_points
+from .points import Point, condense, points_of
 from .topics import topics_point
 
 logger = logging.getLogger("cyrrus")
@@ -25,6 +26,9 @@ logger = logging.getLogger("cyrrus")
 #: How much of the conversation one call may read.
 _MOST_INPUT_TOKENS = 8000
 _CACHED_SUMMARIES = 10_000
+
+#: A role and a text.
+Entry = tuple[str, str]
 
 
 class SummaryLevel(enum.Enum):
@@ -50,6 +54,14 @@ def checked_summary(text: object, max_tokens: int, counter: TokenCounter | None 
     if (counter or get_token_counter()).count(text := repair(text.strip())) > max_tokens:
         raise TooLongError(f"it returned more than {max_tokens} tokens")
     return text
+
+
+def _lines(entries: Sequence[Entry]) -> list[str]:
+    return [f"{role}: {quote(text)}" for role, text in entries]
+
+
+def _points(entries: Sequence[Entry]) -> list[Point]:
+    return [point for role, text in entries for point in points_of(role, text)]
 
 
 class LLMSummarizer:
@@ -80,17 +92,22 @@ class LLMSummarizer:
     ) -> str:
         """A summary of at most `max_tokens`."""
         require_count("max_tokens", max_tokens, least=1)
-        level, entries, count = SummaryLevel(level), entries_of(messages), self.counter.count
+        level, conversation, count = SummaryLevel(level), Conversation.of(messages), self.counter.count
+        entries = list(zip(conversation.roles, conversation.texts, strict=True))
         if level is SummaryLevel.FULL:
-            whole = "\n".join(f"{entry.role}: {quote(entry.text)}" for entry in entries)
+            whole = "\n".join(_lines(entries))
             if count(whole) <= max_tokens:
                 return whole
             level = SummaryLevel.KEY_POINTS
         if entries and (written := await self.write(entries, level, max_tokens)):
             return written
-        points = [point for entry in entries for point in points_of(entry.role, entry.text)]
         if level is SummaryLevel.TOPICS:
-            points = [*topics_point(entries), *(point for point in points if point.is_lasting)]
+            everything = range(len(conversation))
+            lasting = lasting_points(conversation, everything, max_tokens)
+            points = topics_point(conversation, everything)
+            points += [point for position in sorted(lasting) for point in lasting[position]]
+        else:
+            points = _points(entries)
         lines = condense(points, max_tokens, count) or [point.line for point in points[-1:]]
         return shorten("\n".join(lines), max_tokens, count)
 
@@ -98,7 +115,7 @@ class LLMSummarizer:
         """The model's summary, or "" if there is none to use. The same entries are asked about once."""
         if self.llm_fn is None:
             return ""
-        content = repr((level.value, max_tokens, [(entry.role, entry.text) for entry in entries]))
+        content = repr((level.value, max_tokens, entries))
         key = hashlib.blake2b(content.encode(), digest_size=16).digest()
         with self._lock:
             if (cached := self._cache.take(key)) is not None:
@@ -128,10 +145,9 @@ class LLMSummarizer:
 
     def _prompt(self, entries: Sequence[Entry], level: SummaryLevel, max_tokens: int) -> str:
         count = self.counter.count
-        lines = [f"{entry.role}: {quote(entry.text)}" for entry in entries]
+        lines = _lines(entries)
         if sum(map(count, lines)) > _MOST_INPUT_TOKENS:
-            points = [point for entry in entries for point in points_of(entry.role, entry.text)]
-            lines = condense(points, _MOST_INPUT_TOKENS, count)
+            lines = condense(_points(entries), _MOST_INPUT_TOKENS, count)
         return (
             f"{_TASKS[level]} Keep numbers and identifiers exactly. Where statements conflict, keep the "
             f"later one. Use at most {max(max_tokens // 3, 1)} words.\n\n{data_block(EARLIER_TURNS, lines)}"

@@ -1,9 +1,9 @@
 """Sorts a conversation into what is recent, what is older but relevant, and the rest."""
 
-import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from ..chat import ChatMessage
@@ -11,9 +11,9 @@ from ..errors import ConfigError
 from ..limits import require_count
 from ..message import Message
 from ..packing import TokenKnapsack
-from ..search.terms import keywords, terms
-from ..tokens import as_counter
-from .entries import Entry, Unit, entries_of, units_of
+from ..tokens import TokenCounter, as_counter
+from .conversation import Conversation, Unit
+from .likeness import likeness
 
 MessageT = TypeVar("MessageT", bound=Message | ChatMessage)
 
@@ -21,8 +21,6 @@ MessageT = TypeVar("MessageT", bound=Message | ChatMessage)
 _FIRST_ENTITY, _FURTHER_ENTITY, _MOST_ENTITIES = 0.5, 0.1, 3
 _EMOTION = 0.5
 _LENGTH, _FULL_LENGTH = 0.2, 500
-_LIKENESS = 1.0
-_COMPARED_CHARS = 4000
 
 
 def require_threshold(threshold: object) -> None:
@@ -30,52 +28,43 @@ def require_threshold(threshold: object) -> None:
         raise ConfigError(f"relevance_threshold must be a number from 0 to 1, not {threshold!r}")
 
 
-def split_recent(units: list[Unit], recent_count: int) -> tuple[list[Unit], list[Unit]]:
-    """The older units, and the fewest that hold the last `recent_count` messages."""
-    start, held = len(units), 0
-    while start and held < recent_count:
-        start -= 1
-        held += len(units[start])
-    return units[:start], units[start:]
+def relevant_units(conversation: Conversation, stop: int, threshold: float) -> dict[Unit, float]:
+    """The units before `stop` that reach `threshold`, on entities, emotion, length and likeness."""
+    texts, metadata = conversation.texts[:stop], conversation.metadata
+    scores = {position: _marked(metadata[position]) for position in compress(range(stop), metadata)}
+    if threshold <= _LENGTH:  # only then can length alone be enough
+        scores = dict.fromkeys(range(stop), 0.0) | scores
+    if (latest := conversation.user_before(len(conversation))) is not None:
+        for position, score in likeness(conversation.texts[latest], texts).items():
+            scores[position] = scores.get(position, 0.0) + score
+    relevant: dict[Unit, float] = {}
+    for position, score in scores.items():
+        score = min(score + _LENGTH * min(len(texts[position]) / _FULL_LENGTH, 1.0), 1.0)
+        if score >= threshold:
+            unit = conversation.unit(position)
+            relevant[unit] = max(score, relevant.get(unit, 0.0))
+    return relevant
 
 
-def relevance(older: Sequence[Unit], conversation: Sequence[Unit]) -> list[float]:
-    """Scores each older unit on entities, emotion, length and likeness to the user's latest message."""
-    latest = next((unit[0] for unit in reversed(conversation) if unit[0].role == "user"), None)
-    wanted = frozenset(keywords(terms(latest.text[:_COMPARED_CHARS]))) if latest else frozenset()
-    texts = [unit[0].text if len(unit) == 1 else " ".join([entry.text for entry in unit]) for unit in older]
-    scores = [_LENGTH * min(len(text) / _FULL_LENGTH, 1.0) for text in texts]
-    for position, unit in enumerate(older):
-        if unit[0].metadata or len(unit) > 1:
-            scores[position] += max(map(_marked, unit))
-    if wanted:
-        shared = [wanted.intersection(terms(text[:_COMPARED_CHARS])) for text in texts]
-        spread = Counter(term for found in shared for term in found)
-        weights = {term: math.log((len(older) + 1) / (spread[term] + 0.5)) for term in spread}
-        # One word that nothing else shares is half the way, however much more the message says.
-        whole = min(2, len(wanted)) * math.log((len(older) + 1) / 1.5) if len(older) > 1 else 1.0
-        for position, found in enumerate(shared):
-            if found:
-                scores[position] += _LIKENESS * math.fsum(map(weights.__getitem__, found)) / whole
-    return [min(score, 1.0) for score in scores]
-
-
-def _marked(entry: Entry) -> float:
-    metadata = entry.metadata or {}
+def _marked(metadata: object) -> float:
+    if not isinstance(metadata, Mapping):
+        raise TypeError(f"a message's metadata must be a dict, not {type(metadata).__name__}")
     entities = min(len(metadata.get("entities") or ()), _MOST_ENTITIES)
     score = _FIRST_ENTITY + _FURTHER_ENTITY * (entities - 1) if entities else 0.0
     return score + (_EMOTION if metadata.get("emotional_significance") else 0.0)
 
 
-def most_relevant(
-    units: Sequence[Unit], scores: Sequence[float], threshold: float, budget: int, cost: Callable[[Unit], int]
-) -> list[int]:
-    """The positions of the most relevant set of units that fits `budget`."""
-    eligible = [position for position, score in enumerate(scores) if score >= threshold]
+def most_relevant(scores: Mapping[Unit, float], costs: Mapping[Unit, int], budget: int) -> list[Unit]:
+    """The most relevant set of units that fits `budget`, in order."""
+    units = sorted(scores, key=attrgetter("start"))
     # The later of two equally relevant units wins.
-    values = [round(1000 * scores[position]) * 8 + 1 + 7 * position // len(units) for position in eligible]
-    weights = [cost(units[position]) for position in eligible]
-    return [eligible[index] for index in TokenKnapsack.solve(values, weights, max(budget, 0))]
+    values = [round(1000 * scores[unit]) * 8 + 1 + 7 * rank // len(units) for rank, unit in enumerate(units)]
+    chosen = TokenKnapsack.solve(values, [costs[unit] for unit in units], max(budget, 0))
+    return [units[index] for index in chosen]
+
+
+def costs_of(conversation: Conversation, units: Iterable[Unit], counter: TokenCounter) -> dict[Unit, int]:
+    return {unit: sum(map(counter.count_message, map(conversation.message, unit))) for unit in units}
 
 
 @dataclass(slots=True)
@@ -98,20 +87,16 @@ class MessageWindow:
     def select(self, messages: Iterable[MessageT], token_budget: int) -> WindowResult[MessageT]:
         """The recent messages are kept whatever they cost. Older ones get what they leave of the budget."""
         require_count("token_budget", token_budget)
-        given = list(messages)
-        entries = entries_of(given)
-        units = units_of(entries)
-        older, recent = split_recent(units, self.recent_count)
-
-        def cost(unit: Unit) -> int:
-            return sum([self._counter.count_message(entry.source) for entry in unit])
-
-        budget = token_budget - self._counter.count_messages([]) - sum(map(cost, recent))
-        chosen = most_relevant(older, relevance(older, units), self.relevance_threshold, budget, cost)
-        first_recent = recent[0][0].index if recent else len(given)
-        kept = {entry.index for position in chosen for entry in older[position]}
+        conversation = Conversation.of(messages)
+        given, start = conversation.sources, conversation.start_of_last(self.recent_count)
+        room = token_budget - self._counter.count_messages(
+            map(conversation.message, range(start, len(given)))
+        )
+        scores = relevant_units(conversation, start, self.relevance_threshold)
+        chosen = most_relevant(scores, costs_of(conversation, scores, self._counter), room)
+        kept = {position for unit in chosen for position in unit}
         return WindowResult(
-            given[first_recent:],
-            [given[index] for index in sorted(kept)],
-            [message for index, message in enumerate(given[:first_recent]) if index not in kept],
+            given[start:],
+            [given[position] for position in sorted(kept)],
+            [given[position] for position in range(start) if position not in kept],
         )
