@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-from cyrrus import ContextManagerSync, Message, TiktokenCounter, get_token_counter
 from langchain_core.messages import AIMessage, HumanMessage, trim_messages
+
+from cyrrus import ContextManagerSync, Message, TiktokenCounter, get_token_counter
 
 from .harness import duration, print_table, race
 

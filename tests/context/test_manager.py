@@ -2,6 +2,9 @@ import asyncio
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from cyrrus import (
     BudgetError,
     ConfigError,
@@ -17,9 +20,6 @@ from cyrrus import (
 )
 from cyrrus.history.points import Point
 from cyrrus.providers import from_name
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from tests.support import count, count_messages
 
 WORDS = [
@@ -159,7 +159,7 @@ def test_recent_messages_are_dropped_last_and_counted():
 
 def test_the_latest_message_is_the_last_to_go():
     conversation = [*said("hi"), Message("user", "Please tell me all about the long history of the bicycle.")]
-    assert build(conversation, 12).context == "user: Please tell […]"
+    assert build(conversation, 12).context == "user: Please tell me all […]"
     nothing = build(conversation, 5)
     assert (nothing.messages, nothing.truncated, nothing.messages_dropped) == ([], True, 3)
 

@@ -4,12 +4,12 @@ import copy
 import json
 
 import pytest
-from cyrrus import ContextManager, ContextManagerSync, Message, MessageWindow
-from cyrrus.providers import from_name
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openai.types.chat import ChatCompletionMessage
 
+from cyrrus import ContextManager, ContextManagerSync, Message, MessageWindow
+from cyrrus.providers import from_name
 from tests.support import count, count_messages
 
 FIELDS = {

@@ -17,6 +17,8 @@ from ..text import CUT_MARK, quote, sentences
 _LONGEST_POINT = 200
 _LONGEST_SCAN = 2**16
 _MOST_POINTS = 12
+#: More lines than this with the same words before their first figure follow a formula: "Step 12".
+_MOST_ALIKE = 8
 #: In a long message, a denial weighs as a figure of this length does.
 _CUE_STRENGTH = 3
 
@@ -182,12 +184,14 @@ def condense(points: Sequence[Point], budget: int, count: Callable[[str], int]) 
     weights = [point.tokens for point in points]
     if sum(weights) <= budget:
         return [point.line for point in points]
-    # The hundredth line of one pattern, with other figures in it, tells little.
+    # The hundredth line of one pattern or formula, with other figures in it, tells little.
     patterns = [point.line.encode(errors="replace").translate(None, _DIGITS) for point in points]
-    repeats = Counter(patterns)
+    openings = [_EXACT_MARK.split(point.line, 1)[0] for point in points]
+    repeats, alike = Counter(patterns), Counter(openings)
     values = []
     for position, (point, pattern) in enumerate(zip(points, patterns, strict=True)):
         point.value = point.value or _worth(point)
         recency = 64 + 32 * position // len(points)
-        values.append(point.value * recency // min(repeats[pattern], 16))
+        staleness = min(repeats[pattern], 16) * (4 if alike[openings[position]] > _MOST_ALIKE else 1)
+        values.append(point.value * recency // staleness)
     return [points[index].line for index in TokenKnapsack.solve(values, weights, max(budget, 0))]
