@@ -115,7 +115,7 @@ async def main(url, turns):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--turns", type=int, default=36)
+    parser.add_argument("--turns", type=int, default=20)
     turns = parser.parse_args().turns
     if "CYRRUS_TEST_LLAMA" not in os.environ:
         parser.error("CYRRUS_TEST_LLAMA is not set: start the servers with scripts/servers")
