@@ -67,7 +67,7 @@ CASES = [
     ("Chat, as dicts", chat, as_dict, 1000, 45),
     ("Chat, numbered", numbered, Message, 1000, 45),
     ("One sentence, numbered", filler, Message, 1000, 45),
-    ("100 to 500 tokens each", long, Message, 1000, 5),
+    ("100 to 500 tokens each", long, Message, 1000, 9),
 ]
 
 
