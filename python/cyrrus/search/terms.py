@@ -84,10 +84,10 @@ class _Vocabulary(dict[str, tuple[str, ...]]):
 
 
 def _new_stemmer(language: str) -> Any:
-    from Stemmer import Stemmer
+    import snowballstemmer
 
-    stemmer = Stemmer(language)
-    stemmer.maxCacheSize = 0  # it would keep a second copy of each word
+    stemmer = snowballstemmer.stemmer(language)
+    stemmer.maxCacheSize = 0  # PyStemmer would keep a second copy of each word
     return stemmer
 
 
