@@ -6,7 +6,7 @@ from functools import partial
 
 CUT_MARK = "[…]"
 
-_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[。！？])|\n")
+_SENTENCE_ENDS = (". ", "! ", "? ", "… ", "。", "！", "？")
 _TAG_START = re.compile(r"<(?= ?[/|A-Za-z])")
 # A letter or digit of a script that puts spaces between words.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff]"
@@ -21,7 +21,9 @@ def repair(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Split at sentence ends and line breaks."""
-    return [sentence for piece in _SENTENCE_END.split(text) if (sentence := piece.strip())]
+    for end in _SENTENCE_ENDS[:3] if text.isascii() else _SENTENCE_ENDS:  # much faster than a look-behind
+        text = text.replace(end, f"{end}\n")
+    return list(filter(None, map(str.strip, text.split("\n"))))
 
 
 def quote(text: str) -> str:

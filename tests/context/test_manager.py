@@ -367,3 +367,16 @@ def test_bad_messages_name_their_cause(conversation, cause):
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(ConfigError, match=next(iter(setting))):
         ContextConfig(**setting)
+
+
+@pytest.mark.parametrize(
+    ("statement", "gap", "correction"),
+    [
+        (Message("user", "Send the red bicycle."), 0, "Actually make it blue."),
+        (Message("user", "I want Paris.", metadata={"entities": ["Paris"]}), 30, "I don't want Paris."),
+    ],
+)
+def test_a_message_kept_for_its_relevance_comes_before_its_correction(statement, gap, correction):
+    conversation = [statement, *chatter(1 + gap, start=1), Message("user", correction), *chatter(61, start=1)]
+    context = build([*conversation, Message("user", "Is my bicycle ready?")], 400).context
+    assert context.index(f"user: {statement.content}") < context.index(f"user: {correction}")

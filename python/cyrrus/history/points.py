@@ -28,7 +28,7 @@ _OWN_DENIALS = (
     "i don't,i dont,i do not,i'm not,i am not,i can't,i cannot,i won't,i never,i no longer,我不,我没"
 )
 #: The ways in which a user takes something back, the most telling first.
-CUES = CORRECTION, _, _ = ("correction", "own denial", "negation")
+CUES = CORRECTION, _, NEGATION = ("correction", "own denial", "negation")
 _CUE_WORDS = (_CORRECTIONS.split(), _OWN_DENIALS.split(","), _NEGATIONS.split())
 _CUE_MATCHER = Matcher([(words, False, [cue]) for cue, words in enumerate(_CUE_WORDS)], CUES, [])
 
@@ -99,7 +99,7 @@ def points_of(role: str, text: str) -> list[Point]:
         return [Point(role, piece) for piece in pieces if piece and not piece.isspace()]
     if len(text) > _LONGEST_SCAN:
         text = f"{text[: _LONGEST_SCAN // 2]}\n{text[-_LONGEST_SCAN // 2 :]}"
-    pieces = _sentences(text)
+    pieces = sentences(text)
     # An assistant's prose can be written again. Its opening and its figures cannot.
     wanted = [piece for i, piece in enumerate(pieces) if role == "user" or i == 0 or is_exact(piece)]
     if len(wanted) > _MOST_POINTS:
@@ -114,15 +114,7 @@ def points_of(role: str, text: str) -> list[Point]:
 
 def statements(text: str) -> list[str]:
     """The parts of a user's message that can be taken back one by one."""
-    return _sentences(text) if ". " in text or "。" in text or len(text) > _LONGEST_POINT else [text]
-
-
-def _sentences(text: str) -> list[str]:
-    if not text.isascii():
-        return sentences(text)
-    # Much faster than a pattern that looks behind at every character.
-    lines = text.replace(". ", ".\n").replace("? ", "?\n").replace("! ", "!\n").split("\n")
-    return list(filter(None, map(str.strip, lines)))
+    return sentences(text) if ". " in text or "。" in text or len(text) > _LONGEST_POINT else [text]
 
 
 def _figures(text: str) -> list[str]:

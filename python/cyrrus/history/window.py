@@ -1,6 +1,6 @@
 """Sorts a conversation into what is recent, what is older but relevant, and the rest."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress
 from operator import attrgetter
@@ -14,6 +14,7 @@ from ..packing import TokenKnapsack
 from ..tokens import TokenCounter, as_counter
 from .conversation import Conversation, Unit
 from .likeness import likeness
+from .points import NEGATION, Point, cues_in
 
 MessageT = TypeVar("MessageT", bound=Message | ChatMessage)
 
@@ -21,6 +22,8 @@ MessageT = TypeVar("MessageT", bound=Message | ChatMessage)
 _FIRST_ENTITY, _FURTHER_ENTITY, _MOST_ENTITIES = 0.5, 0.1, 3
 _EMOTION = 0.5
 _LENGTH, _FULL_LENGTH = 0.2, 500
+#: In messages.
+_CORRECTION_REACH = 4
 
 
 def require_threshold(threshold: object) -> None:
@@ -43,7 +46,22 @@ def relevant_units(conversation: Conversation, stop: int, threshold: float) -> d
         if score >= threshold:
             unit = conversation.unit(position)
             relevant[unit] = max(score, relevant.get(unit, 0.0))
-    return relevant
+    # Left to the summary, which comes first, a correction would stand before what it corrects.
+    return relevant | dict.fromkeys(map(conversation.unit, _corrections(conversation, relevant, stop)), 1.0)
+
+
+def _corrections(conversation: Conversation, kept: Iterable[Unit], stop: int) -> Iterator[int]:
+    """Where the user may take back what they said in `kept`: soon after it, or in the same words."""
+    roles, texts = conversation.roles, conversation.texts
+    said = {unit.start for unit in kept if roles[unit.start] == "user"}
+    # A message that was kept for its words is denied in the same words, so its denial is kept already.
+    marked = {Point("user", texts[at]).subject for at in said if conversation.metadata[at]}
+    near = {later for at in said for later in range(at + 1, min(at + _CORRECTION_REACH + 1, stop))}
+    for at in range(min(said) + 1, stop) if marked else near:
+        cues = cues_in(texts[at]) if roles[at] == "user" else None
+        is_soon_after = at in near and cues != [NEGATION]
+        if cues and (is_soon_after or (marked and Point("user", texts[at]).subject in marked)):
+            yield at
 
 
 def _marked(metadata: object) -> float:
