@@ -15,6 +15,7 @@ import time
 
 import openai
 from aiohttp import web
+
 from cyrrus import providers
 
 from .harness import duration, print_table

@@ -10,6 +10,7 @@ import logging
 import os
 
 import discord
+
 from cyrrus import Projector, ProviderError
 from cyrrus.adapters import make_chat
 from cyrrus.providers import from_name

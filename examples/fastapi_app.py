@@ -10,11 +10,12 @@ import os
 import secrets
 from contextlib import aclosing, asynccontextmanager
 
-from cyrrus import Projector, ProviderError
-from cyrrus.providers import from_name
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
+
+from cyrrus import Projector, ProviderError
+from cyrrus.providers import from_name
 
 SLIDES = {
     "core_lamp": {"content": "You are the assistant of a small web shop. Be brief."},

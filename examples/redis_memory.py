@@ -10,6 +10,7 @@ import os
 from typing import Any
 
 import redis.asyncio
+
 from cyrrus import Memory
 
 

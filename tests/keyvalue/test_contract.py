@@ -7,8 +7,8 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cyrrus import FileStorage, InMemoryStorage, Memory, SQLiteStorage, StorageError
 
+from cyrrus import FileStorage, InMemoryStorage, Memory, SQLiteStorage, StorageError
 from examples.redis_memory import RedisMemory
 
 BUILT_IN = {

@@ -6,8 +6,9 @@ import threading
 from pathlib import Path
 
 import pytest
-from cyrrus import FileStorage, StorageError
 from filelock import FileLock
+
+from cyrrus import FileStorage, StorageError
 
 PATH = Path("store.json")
 EXISTING = {"city": {"key": "city", "value": "Zürich", "metadata": {"since": 2020}}}

@@ -11,8 +11,8 @@ import pytest
 import redis.asyncio
 from aiohttp import ClientSession, web
 from aiohttp.test_utils import TestServer
-from cyrrus import Agent, AgentConfig, FileStorage, InMemoryStorage, Memory
 
+from cyrrus import Agent, AgentConfig, FileStorage, InMemoryStorage, Memory
 from examples import redis_memory
 
 GROQ_MODEL = "groq/llama-3.1-8b-instant"

@@ -1,8 +1,8 @@
 import os
 
 import pytest
-from cyrrus.providers import faults, from_name
 
+from cyrrus.providers import faults, from_name
 from tests.providers.mock import FORMATS, KEY, Server
 
 

@@ -3,10 +3,10 @@
 from types import SimpleNamespace
 
 import pytest
-from cyrrus import Projector
-from cyrrus.adapters import make_chat
 from fastapi.testclient import TestClient
 
+from cyrrus import Projector
+from cyrrus.adapters import make_chat
 from examples import discord_bot, fastapi_app
 from tests.providers.mock import document, whole
 

@@ -2,8 +2,8 @@ import asyncio
 import os
 
 import pytest
-from cyrrus import Agent, AgentConfig, ConfigError, Memory, ProviderError
 
+from cyrrus import Agent, AgentConfig, ConfigError, Memory, ProviderError
 from tests.providers.mock import document
 
 

@@ -7,8 +7,8 @@ import sys
 import threading
 
 import pytest
-from cyrrus.providers import pool
 
+from cyrrus.providers import pool
 from tests.providers.mock import HELLO, deltas, document, ending, stream, streamed, whole
 
 

@@ -8,9 +8,9 @@ import traceback
 from email.utils import formatdate
 
 import pytest
+
 from cyrrus import ProviderError
 from cyrrus.providers import faults
-
 from tests.providers.mock import (
     DROP,
     HELLO,

@@ -5,15 +5,15 @@ import os
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from cyrrus.providers.faults import Fault, http_fault
 from cyrrus.providers.formats.anthropic import AnthropicFormat
 from cyrrus.providers.formats.ollama import OllamaFormat
 from cyrrus.providers.formats.openai import OpenAIFormat
 from cyrrus.providers.framing import JsonLines, ServerSentEvents
 from cyrrus.providers.thinking import ThinkingFilter
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from tests.providers.mock import USAGE, deltas, ending, frame, whole
 
 FORMATS = {"openai": OpenAIFormat("max_tokens"), "anthropic": AnthropicFormat(), "ollama": OllamaFormat()}

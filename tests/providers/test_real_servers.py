@@ -1,10 +1,10 @@
 """Each wire format against Ollama and llama-server."""
 
 import pytest
+
 from cyrrus import ProviderError
 from cyrrus.chat import Prompt
 from cyrrus.providers import from_name
-
 from tests.providers.mock import streamed
 
 pytestmark = pytest.mark.server

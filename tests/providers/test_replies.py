@@ -3,8 +3,8 @@
 import threading
 
 import pytest
-from cyrrus import ProviderError
 
+from cyrrus import ProviderError
 from tests.providers.mock import DROP, HELLO, USAGE, deltas, document, ending, frame, stream, streamed, whole
 
 

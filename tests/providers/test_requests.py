@@ -3,8 +3,8 @@
 import copy
 
 import pytest
-from cyrrus.chat import Prompt
 
+from cyrrus.chat import Prompt
 from tests.providers.mock import HELLO, streamed
 
 ANTHROPIC_MARK = {"cache_control": {"type": "ephemeral"}}

@@ -3,9 +3,9 @@
 import pickle
 
 import pytest
+
 from cyrrus import ConfigError
 from cyrrus.providers import anthropic, from_name, groq, ollama, openai, openai_compatible
-
 from tests.providers.mock import HELLO, KEY, Server, streamed
 
 

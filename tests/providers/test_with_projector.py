@@ -1,8 +1,8 @@
 """A Projector's turns, as they reach a strict server and come back."""
 
 import pytest
-from cyrrus import Projector, ProviderError
 
+from cyrrus import Projector, ProviderError
 from tests.providers.mock import USAGE, deltas, document, stream, whole
 
 SLIDES = {"core_lamp": {"content": "Be brief."}, "tea": {"content": "Steep it.", "triggers": ["tea"]}}
