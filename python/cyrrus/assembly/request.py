@@ -210,19 +210,18 @@ class Request:
                 {"role": "assistant", "content": exchange.assistant},
             )
         if self.assembler.is_cached_layout:
-            prompt.cache_points = ((0, len(self.system)), *self._history_cache_point(prompt))
+            prompt.cache_points = ((0, len(self.system)), *self._history_cache_points(prompt))
         elif self.system.startswith(self.assembler.base):
             prompt.cache_points = ((0, len(self.assembler.base)),)
         prompt.append({"role": "user", "content": self._user})
         return prompt
 
-    def _history_cache_point(self, prompt: Prompt) -> list[tuple[int, int]]:
-        # If the next request drops a block, a longer prefix would never be read: reuse the previous one.
-        length = self.assembler.verbatim.length
-        will_grow = length(self._turn_count + 1) > length(self._turn_count)
-        index = len(prompt) - (1 if will_grow else 3)
-        is_stable = index > 0 and self.assembler.verbatim.block > 1
-        return [(index, len(prompt[index]["content"]))] if is_stable else []
+    def _history_cache_points(self, prompt: Prompt) -> list[tuple[int, int]]:
+        """The end of the previous request's history, to read, and of this one's, if the next will read it."""
+        rule = self.assembler.verbatim
+        will_grow = rule.length(self._turn_count + 1) > rule.length(self._turn_count)
+        ends = (len(prompt) - 3, len(prompt) - 1) if will_grow else (len(prompt) - 3,)
+        return [(end, len(prompt[end]["content"])) for end in ends if end > 0 and rule.block > 1]
 
 
 def _tokens(slides: list[Slide]) -> int:

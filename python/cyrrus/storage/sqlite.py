@@ -196,7 +196,11 @@ class SQLiteDatabase(Database):
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
             connection = sqlite3.connect(
-                self.name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=256
+                self.name,
+                timeout=_BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                cached_statements=256,
             )
             try:
                 self._prepare(connection)
