@@ -24,7 +24,8 @@ tokens = get_token_counter().count
 def index_of(exchanges):
     index = RecallIndex()
     for number, (user, assistant, *at) in enumerate(exchanges, 1):
-        index.add(Turn(number, user, assistant, at[0] if at else MAY_8))
+        for passage in passages_of(Turn(number, user, assistant, at[0] if at else MAY_8)):
+            index.add(passage)
     return index
 
 
@@ -143,7 +144,7 @@ async def test_each_passage_is_embedded_once_and_a_failure_is_made_up_for():
     model.batches.clear()
     await index.embed(lambda texts: asyncio.sleep(0))
     await index.embed(encoder.encode)
-    index.add(Turn(2, "a kite", "", MAY_8))
+    index.add(*passages_of(Turn(2, "a kite", "", MAY_8)))
     await index.embed(encoder.encode)
     await index.embed(encoder.encode)
     assert model.batches == [["a puppy", "fine"], ["a kite"]]

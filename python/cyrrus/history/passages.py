@@ -50,7 +50,8 @@ def passages_of(turn: Turn) -> Iterator[Passage]:
     day = datetime.fromtimestamp(turn.at, timezone.utc).toordinal()
     for role, text in (("user", turn.user), ("assistant", turn.assistant)):
         is_cut = len(text) > _WHOLE_MESSAGE
-        for part, piece in enumerate(_PASSAGE.findall(text) if is_cut else [text], is_cut):
+        pieces = (match[0] for match in _PASSAGE.finditer(text)) if is_cut else [text]
+        for part, piece in enumerate(pieces, is_cut):
             if piece and not piece.isspace():
                 yield Passage(turn.number, day, role, piece, part)
 

@@ -8,14 +8,13 @@ from datetime import datetime, timezone
 from heapq import nlargest
 from operator import attrgetter
 
-from ..records import Turn
 from ..search.encoder import LONGEST_TEXT, Embed, Encoder, baseline
 from ..search.lexical import LexicalIndex
 from ..search.query import Query
 from ..search.terms import keywords, terms
 from ..search.vectors import VectorIndex
 from .dates import TIME_WORDS, named_days
-from .passages import Passage, pack, passages_of
+from .passages import Passage, pack
 
 # Scores are shares of the best match by words. The weights were set on five LoCoMo conversations.
 _SEEDS = 80
@@ -59,12 +58,12 @@ class RecallIndex:
         self._vectors: VectorIndex[int] = VectorIndex()
         self._embedded = 0
 
-    def add(self, turn: Turn) -> None:
-        """Index the session's next turn."""
-        for position, passage in enumerate(passages_of(turn), len(self._passages)):
-            self._passages.append(passage)
-            self._by_day.setdefault(passage.day, []).append(position)
-            self._words.add(position, keywords(terms(passage.text)))
+    def add(self, passage: Passage) -> None:
+        """Index the session's next passage."""
+        position = len(self._passages)
+        self._passages.append(passage)
+        self._by_day.setdefault(passage.day, []).append(position)
+        self._words.add(position, keywords(terms(passage.text)))
 
     async def embed(self, embed: Embed) -> None:
         """Give vectors to the passages that have none."""
@@ -149,7 +148,6 @@ class RecallIndex:
                 if faded > topic.get(near, 0.0):
                     topic[near] = faded
         return {at: scores[at] + _TOPIC_WEIGHT * t for at, t in topic.items() if 0 <= at < end}
-        return {at: score + _TOPIC_WEIGHT * topic[at] for at, score in scores.items() if 0 <= at < end}
 
     def _favour_dates(self, scores: _Scores, query: Query, end: int) -> None:
         question = query.text[:LONGEST_TEXT].lower()

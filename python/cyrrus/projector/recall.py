@@ -24,11 +24,13 @@ async def catch_up(draft: Draft, vault: MemoryVault) -> Archive:
         while profile.is_confirmed and archive.turn_count < oldest_at_hand - 1:
             through = min(archive.turn_count + _PAGE, oldest_at_hand - 1)
             archive.extend(await store.turns(profile, archive.turn_count, through))
-            archive.turn_count = through
+            archive.turn_count = max(archive.turn_count, through)
+            await archive.digest()
     if turns and archive.turn_count >= turns[0].number - 1:
         archive.extend(
             turns[archive.turn_count + 1 - turns[0].number : max(settled + 1 - turns[0].number, 0)]
         )
+    await archive.digest()
     if encoder := vault.encoder:
         embed = (
             stored_embed(encoder, vault.profiles, profile, draft.horizon)
