@@ -8,6 +8,8 @@ from cyrrus.memory.fact_index import FactIndex
 from cyrrus.search.encoder import resolve_encoder
 from cyrrus.search.query import Query
 
+from tests.embedders import Thesaurus
+
 CASES = json.loads((Path(__file__).parent / "recall.json").read_text("utf-8"))
 
 
@@ -154,3 +156,24 @@ async def test_the_real_model_finds_what_words_miss():
     assert await keys(index, "what am I working on", encoder=encoder) == ["user_project"]
     for text in ("user manual please", "thanks", "explain quantum entanglement"):
         assert await keys(index, text, encoder=encoder) == []
+
+
+@pytest.mark.parametrize("bias", [0, 2])
+async def test_a_model_that_finds_all_texts_alike_brings_no_unrelated_facts(bias):
+    index, encoder = index_of(first="dog", second="piano"), resolve_encoder(Thesaurus(bias=bias))
+    await index.embed(encoder.encode)
+    assert await keys(index, "a hound", encoder=encoder) == ["first"]
+    assert await keys(index, "a volcano", encoder=encoder) == []
+
+
+async def test_a_failing_model_is_offered_one_page_of_a_backlog_and_a_working_one_gets_all():
+    index, offered = index_of(**{f"note{number}": "sails" for number in range(600)}), []
+
+    async def broken(texts):
+        offered.append(len(texts))
+
+    await index.embed(broken)
+    assert offered == [256]
+    model = Thesaurus()
+    await index.embed(resolve_encoder(model).encode)
+    assert sum("sails" in text for text in model.texts) == 600

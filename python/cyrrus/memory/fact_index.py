@@ -9,7 +9,7 @@ from cyrrus.memory.extraction.english import words
 from cyrrus.memory.extraction.keys import key_words
 from cyrrus.memory.fact_topics import Topic
 from cyrrus.records import FactId
-from cyrrus.search.encoder import Embed, Encoder
+from cyrrus.search.encoder import Embed, Encoder, baseline
 from cyrrus.search.lexical import LexicalIndex
 from cyrrus.search.query import Query
 from cyrrus.search.stopwords import STOP_TERMS
@@ -18,12 +18,13 @@ from cyrrus.search.vectors import VectorIndex
 
 #: A match by words counts if it scores this share of the best one.
 _SHARE_OF_BEST = 0.3
-#: Cosines that suit the default model. Safety facts get the benefit of the doubt.
-_RELATED, _RELATED_TO_SAFETY = 0.3, 0.25
+#: Closeness in meaning. Safety facts get the benefit of the doubt.
+_RELATED, _RELATED_TO_SAFETY = 0.25, 0.2
 #: Once wording has found what is asked for, "my job" is also near "my hobby", so meaning must be closer.
-_CLOSELY_RELATED = 0.5
+_CLOSELY_RELATED = 0.46
 _SHARE_OF_NEAREST = 0.6
 _NEIGHBOURS = 16
+_EMBEDDED_AT_ONCE = 256
 _MAX_SAFETY_FACTS = 50
 
 #: As terms. These are in too many keys and values to make two texts related.
@@ -93,35 +94,46 @@ class FactIndex:
             self._vectors.remove(fact)
 
     async def embed(self, embed: Embed) -> None:
-        """Give vectors to the facts that have none, in one batch."""
+        """Give vectors to the facts that have none."""
         if self._unembedded is None:
             self._unembedded = {fact: _sentence(fact, value) for fact, value in self._values.items()}
-        batch = dict(self._unembedded)
-        if not batch or (rows := await embed(list(batch.values()))) is None:
-            return
-        # A fact may have been changed or erased meanwhile.
-        fresh = {fact: row for row, fact in enumerate(batch) if self._unembedded.get(fact) == batch[fact]}
-        if self._vectors is None:
-            self._vectors = VectorIndex()
-        self._vectors.add(list(fresh), rows[list(fresh.values())])
-        for fact in fresh:
-            del self._unembedded[fact]
+        while batch := dict(islice(self._unembedded.items(), _EMBEDDED_AT_ONCE)):
+            if (rows := await embed(list(batch.values()))) is None:
+                return
+            # A fact may have been changed or erased meanwhile.
+            fresh = {fact: row for row, fact in enumerate(batch) if self._unembedded.get(fact) == batch[fact]}
+            if self._vectors is None:
+                self._vectors = VectorIndex()
+            self._vectors.add(list(fresh), rows[list(fresh.values())])
+            for fact in fresh:
+                del self._unembedded[fact]
 
     async def search(self, query: Query, limit: int, encoder: Encoder | None) -> list[FactId]:
         """The facts that bear on the query, best first. Only safety facts can make them more than `limit`."""
         if not self._values or limit <= 0:
             return []
-        vector = await query.vector(encoder) if self._vectors else None
+        nearest = await self._nearest(query, max(limit, _NEIGHBOURS), encoder) if encoder else []
         scores = self._match_words(query.terms, limit)
         self._match_topics(query.terms, limit, scores)
-        if vector is not None and self._vectors is not None:
-            self._match_meaning(self._vectors.search(vector, max(limit, _NEIGHBOURS)), scores)
+        if nearest:
+            self._match_meaning(nearest, scores)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True) if scores else []
         if len(ranked) <= limit:
             return ranked
         safety = set(islice(filter(self._is_safety, ranked), _MAX_SAFETY_FACTS))
         others = set(islice((fact for fact in ranked if fact not in safety), max(limit - len(safety), 0)))
         return [fact for fact in ranked if fact in safety or fact in others]
+
+    async def _nearest(self, query: Query, limit: int, encoder: Encoder) -> list[tuple[FactId, float]]:
+        """With their closeness: 0 for unrelated and 1 for the same, whatever the model."""
+        if not self._vectors or (vector := await query.vector(encoder)) is None:
+            return []
+        if (unrelated := await encoder.unrelated()) is None:
+            return []
+        if not (nearest := self._vectors.search(vector, limit)):
+            return []
+        zero = baseline(unrelated, self._vectors.vectors_of([fact for fact, _ in nearest]))
+        return [(fact, (cosine - zero) / (1 - zero)) for fact, cosine in nearest]
 
     def _match_words(self, query_terms: list[str], limit: int) -> dict[FactId, float]:
         """Scores up to 1."""
@@ -145,12 +157,12 @@ class FactIndex:
                 scores.setdefault(fact, score)
 
     def _match_meaning(self, nearest: list[tuple[FactId, float]], scores: dict[FactId, float]) -> None:
-        """Add the cosines that are high enough, in themselves and beside the best."""
+        """Add the facts that are close enough, in themselves and beside the best."""
         related = _CLOSELY_RELATED if max(scores.values(), default=0.0) >= topics.ASKED else _RELATED
-        for fact, cosine in nearest:
+        for fact, closeness in nearest:
             floor = max(related, nearest[0][1] * _SHARE_OF_NEAREST)
-            if cosine >= (_RELATED_TO_SAFETY if self._is_safety(fact) else floor):
-                scores[fact] = scores.get(fact, 0.0) + cosine
+            if closeness >= (_RELATED_TO_SAFETY if self._is_safety(fact) else floor):
+                scores[fact] = scores.get(fact, 0.0) + closeness
 
     def _topic(self, fact: FactId) -> Topic | None:
         topic = _read_key(fact[0]).topic
