@@ -18,7 +18,10 @@ from cyrrus.search.models import DEFAULT_MODEL
 from benches.harness import duration, print_table, race
 
 MODES = {"no model": False, "embeddings": "auto"}
-FOLLOW_UPS = ["yes", "no", "thanks", "ok", "yes please", "no thanks", "sure", "sounds good", "go on", "why?"]
+FOLLOW_UPS = [
+    *("yes", "no", "thanks", "ok", "yes please", "no thanks", "sure", "sounds good", "go on", "why?"),
+    *("Yes, that sounds good.", "Thank you, that is all I need", "at 7 pm", "for two, tomorrow"),
+]
 
 run = asyncio.new_event_loop().run_until_complete
 
@@ -133,7 +136,11 @@ def against_peers(clinc, part):
 
 
 def other_sets(data, clinc, part):
-    """Lists of (examples, queries, out-of-scope texts). No setting was fitted on xSID, SGD or STAR."""
+    """Lists of (examples, queries, out-of-scope texts).
+
+    These sets are not held out: the thresholds were fitted on SGD and STAR openings and on xSID's validation
+    split, and results on xSID's test split were seen during design.
+    """
     strays = [text for text, _ in clinc[f"oos_{part}"]][:200]
     for slides, count in ((2, 2), (5, 5), (20, 5)):
         examples, _ = split(clinc["train"], count)
@@ -150,9 +157,12 @@ def other_sets(data, clinc, part):
             ],
         )
     xsid = read_lines(data / "xsid" / "xsid.jsonl")
+    xsid_part = "valid" if part == "val" else part
     for language in ("en", "de", "zh"):
         rows = [
-            (row["text"], row["intent"]) for row in xsid if (row["lang"], row["split"]) == (language, "test")
+            (row["text"], row["intent"])
+            for row in xsid
+            if (row["lang"], row["split"]) == (language, xsid_part)
         ]
         # Intents that are left out give out-of-scope messages in the same language.
         unknown = ("RateBook", "BookRestaurant")

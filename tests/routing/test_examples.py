@@ -124,3 +124,53 @@ async def test_wording_routes_while_the_embedder_is_down_or_slow(monkeypatch):
     release.set()
     await index._learning[0]
     assert await selected(index, "reimburse me") == ["refunds"]
+
+
+BOOKINGS = {
+    "hotel": [
+        "Yes, that sounds good. I also need a hotel for tomorrow",
+        "Thank you. Now find me a room for 2 on March 3rd",
+    ],
+    "taxi": ["That is all I need there, so get me a cab at 7 pm", "Great, thanks. Please call a taxi"],
+}
+FOLLOW_UPS = [
+    "Yes, that sounds good.",
+    "Thank you, that is all I need",
+    "at 7 pm",
+    "7:30pm tomorrow",
+    "For 2, on March 3rd.",
+    "Great, thanks!",
+    "what about tomorrow?",
+    "好的，谢谢",
+]
+
+
+@pytest.mark.parametrize("embedder", EMBEDDERS)
+async def test_follow_ups_do_not_fire_slides_whose_examples_say_them_in_passing(embedder):
+    index = index_of(BOOKINGS, embedder)
+    assert [text for text in FOLLOW_UPS if await selected(index, text)] == []
+    assert await selected(index, "Yes, that sounds good. And a taxi, please") == ["taxi"]
+
+
+@pytest.mark.parametrize("embedder", EMBEDDERS[::3])
+async def test_slides_about_small_talk_get_their_own_kind_of_it(embedder):
+    chat = {
+        "agree": ["yes", "sure, sounds good", "that is correct"],
+        "thanks": ["thanks a lot", "thank you", "I appreciate it"],
+        "greet": ["hello", "hi there", "good morning"],
+    }
+    index = index_of(SLIDES | chat, embedder)
+    for text, slide in (("Yes, that sounds good.", "agree"), ("ok, thank you!", "thanks"), ("Hi!", "greet")):
+        assert await selected(index, text) == [slide]
+    assert await selected(index, "at 7 pm") == []
+
+
+async def test_an_example_routes_to_its_slide_even_with_no_topical_word():
+    support = ["I need help", *(f"contact {whom}" for whom in ("support", "sales", "staff", "billing", "IT"))]
+    assert await selected(index_of(SLIDES | {"support": support}), "I need help!") == ["support"]
+
+
+async def test_a_turn_of_phrase_is_no_topic_for_a_small_bot():
+    index = index_of(SLIDES)
+    for text in ("I want a pizza", "how do I reset my password", "what is the capital of France"):
+        assert await selected(index, text) == []

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from ..search.lexical import LexicalIndex
 from ..search.stopwords import STOP_TERMS
+from .small_talk import common_terms
 
 # Besides terms, the features are pairs of nearby terms ("a b"), and runs of three letters ("#abc"), which
 # survive a typo or an ending that the stemmer does not know.
 _PAIR_WEIGHT = 0.45
-_LETTERS_WEIGHT = 0.22
+_LETTERS_WEIGHT = 0.28
 #: A word that no example has is a sign of another topic.
 _UNSEEN_WEIGHT = 1.8
 #: A feature in n of a slide's examples counts n to this power.
@@ -63,14 +64,13 @@ class Wording:
         self._letters: dict[str, list[str]] = {}
         spellings: dict[str, str] = {}  # one copy of each feature's string
         for position, examples in enumerate(slides):
-            self._letters.update(
-                (term, _letters_of(term)) for term in set(chain(*examples)) - self._letters.keys()
-            )
+            for term in set(chain(*examples)).difference(self._letters):
+                self._letters[term] = _letters_of(term)
             features = list(chain.from_iterable(map(self._features, examples)))
             self._index.add(position, map(spellings.setdefault, features, features))
         self._squares = {feature: self._weight(feature) ** 2 for feature in spellings}
         self._unseen_square = (_UNSEEN_WEIGHT * (math.log(self._count + _IMAGINED_SLIDES) + 1)) ** 2
-        self._lengths = [self._length(position) for position in range(self._count)]
+        self._lengths = [self._length(Counter(self._index.terms_of(at))) for at in range(self._count)]
         self._columns: dict[str, int] = {}
 
     def compare(self, terms: list[str]) -> Comparison:
@@ -90,8 +90,16 @@ class Wording:
             totals[position] += gain
 
         unseen = len(set(terms).difference(self._letters))
-        square = sum(map(self._squares.__getitem__, known)) + unseen * self._unseen_square
-        return Comparison(totals, 1 / (_UNIT * math.sqrt(square or 1)))
+        return Comparison(totals, 1 / (_UNIT * self._query_length(known, unseen) or 1))
+
+    def score_as_new(self, position: int, example: list[str]) -> float:
+        """What one of a slide's examples would score there, had it been left out."""
+        features, counts = self._features(example), Counter(self._index.terms_of(position))
+        counts.subtract(features.keys())
+        known = [feature for feature in features if counts[feature] or self._index.frequency(feature) > 1]
+        total = sum(self._squares[feature] * counts[feature] ** _REPEAT_POWER for feature in known)
+        query_length = self._query_length(known, len(set(example).difference(known)))
+        return total / (query_length * self._length(counts) or 1)
 
     def has_any(self, position: int, terms: list[str]) -> bool:
         """Whether one of the slide's examples has one of the terms."""
@@ -104,12 +112,14 @@ class Wording:
         return dict.fromkeys(chain(terms, shapes, pairs, *letters))
 
     def _weight(self, feature: str) -> float:
-        imagined = _IMAGINED_SLIDES * _STOP_WORD_SHARE * (feature in STOP_TERMS)
+        imagined = _IMAGINED_SLIDES * _STOP_WORD_SHARE * common_terms().issuperset(feature.split())
         rarity = math.log((self._count + _IMAGINED_SLIDES) / (self._index.frequency(feature) + imagined)) + 1
         return rarity * (_PAIR_WEIGHT if " " in feature else _LETTERS_WEIGHT if feature[0] == "#" else 1)
 
-    def _length(self, position: int) -> float:
-        counts = Counter(self._index.terms_of(position))
+    def _query_length(self, known: list[str], unseen: int) -> float:
+        return math.sqrt(sum(map(self._squares.__getitem__, known)) + unseen * self._unseen_square)
+
+    def _length(self, counts: Counter[str]) -> float:
         return math.sqrt(
             sum(self._squares[feature] * n ** (2 * _REPEAT_POWER) for feature, n in counts.items())
         )
