@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..assembly.request import Request
-from ..chat import Prompt, Usage
+from ..chat import Usage
 from ..records import FactId
 from ..routing.router import Routing
 from ..search.encoder import Encoder
@@ -30,7 +30,6 @@ class Draft(Place):
     tray: TrayAges | None = None
     summary: Summary | None = None
     request: Request | None = None
-    prompt: Prompt | None = None
     usage: Usage | None = None
     error: str | None = None
     #: Set once the turn will be saved, whatever becomes of its caller.
@@ -66,7 +65,7 @@ class Draft(Place):
         if self._is_overruled():
             self.is_erased, self.error = True, "erased while in flight"
             self.query, self.routing, self.tool_calls = Query(""), Draft.routing, ()
-            self.request = self.prompt = self.summary = self.committed_reply = None
+            self.request = self.summary = self.committed_reply = None
             self.shown = self.forgotten = ()
         else:
             self.chars = len(self.query.text) + self.session.conversation.chars
@@ -106,7 +105,7 @@ class Draft(Place):
                 "routed_slide_ids": [slide.id for slide in self.routing.slides],
                 "negated_slide_ids": list(self.routing.declined),
                 **_outcomes(self.request, dict(self.routing.reasons)),
-                "messages": self.prompt or [],
+                "messages": self.request.prompt() if self.request else [],
                 "tool_calls": list(self.tool_calls),
                 "usage": self.usage,
                 "error": self.error,

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from ..bridge import run_sync
@@ -141,7 +142,7 @@ class Projector:
         if llm_call is not None and not hasattr(llm_call, "astream"):
             require_callable("llm_call", llm_call)
         self._llm_call = llm_call
-        self._llm_is_async = callable(llm_call) and is_async(llm_call)
+        self._call = llm_call if is_async(llm_call) else partial(call_hook, llm_call)
 
     @property
     def memory(self) -> MemoryVault:
@@ -288,9 +289,7 @@ class Projector:
 
     async def _answer(self, draft: Draft) -> str:
         pipeline = self._pipeline
-        prompt = await pipeline.prepare(draft)
-        call = self._llm_call(prompt) if self._llm_is_async else call_hook(self._llm_call, prompt)
-        reply = checked_text(reply_text(await call, draft), "the reply")
+        reply = checked_text(reply_text(await self._call(await pipeline.prepare(draft)), draft), "the reply")
         await pipeline.commit(draft, reply)
         return reply
 

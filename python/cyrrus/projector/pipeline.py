@@ -141,8 +141,8 @@ class Pipeline:
             add_summary(request, draft.summary, assembler)
         if settings.recall_tokens:
             await recall.add_recall(request, draft, settings.recall_tokens, assembler)
-        draft.request, draft.prompt = request, request.prompt()
-        return draft.prompt
+        draft.request = request
+        return request.prompt()
 
     def _window(self, draft: Draft) -> list[Turn]:
         size = self._settings.history_window

@@ -52,10 +52,13 @@ class _Transaction:
         # executemany would give up the GIL at every row, and wait for it behind a busy event loop.
         # Chunks come in powers of two, so that few statements are ever prepared.
         selected: list[Row] = []
-        start = 0
+        start, width = 0, len(statement.types)
+        blobs = [column for column, kind in enumerate(statement.types) if kind == "blob"]
         while start < len(batch):
             size = min(_MAX_CHUNK, 1 << (len(batch) - start).bit_length() - 1)
             parameters = list(chain.from_iterable(batch[start : start + size]))
+            for column in blobs:  # sqlite3 binds a bytearray five times as fast as bytes
+                parameters[column::width] = map(bytearray, parameters[column::width])
             selected += self._execute(_sql(statement, size), parameters)
             start += size
         return selected
