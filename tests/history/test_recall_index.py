@@ -153,3 +153,9 @@ async def test_each_passage_is_embedded_once_and_a_failure_is_made_up_for():
 async def test_one_early_turn_is_found_among_many():
     index = index_of([("my passport number is X4711", ""), *FILLER * 500])
     assert "X4711" in await recalled(index, "what is my passport number please")
+
+
+async def test_of_equal_matches_the_one_with_news_is_kept():
+    news, chatter = "My sister adopted three alpacas", "My sister makes number sums too"
+    index = index_of([*FILLER, (news, ""), *FILLER, ("sister", ""), *FILLER, (chatter, ""), *FILLER])
+    assert "alpacas" in await recalled(index, "what about my sister?", budget=30)

@@ -36,8 +36,10 @@ _DAYS_LATE = 7
 _SPEAKER_FACTOR = 1.7
 #: A passage that names a time is likely to hold news, and one that ends on a question less so.
 _TIMED_FACTOR, _TIMED_FACTOR_FOR_WHEN, _QUESTION_FACTOR = 1.2, 1.6, 0.85
+#: Words that have not come up for this many passages are a sign of news.
+_FRESH_AFTER, _FRESH_POWER = 200, 0.25
 #: A long passage takes the room of several short ones.
-_LENGTH_POWER = 0.12
+_LENGTH_POWER = 0.3
 
 #: Of a huge message, only the first passages are embedded. Words find all of them.
 _EMBEDDED_PARTS = 8
@@ -53,6 +55,7 @@ class RecallIndex:
 
     def __init__(self) -> None:
         self._passages: list[Passage] = []
+        self._density: list[float] = []
         self._by_day: dict[int, list[int]] = {}
         self._words: LexicalIndex[int] = LexicalIndex()
         self._vectors: VectorIndex[int] = VectorIndex()
@@ -63,7 +66,10 @@ class RecallIndex:
         position = len(self._passages)
         self._passages.append(passage)
         self._by_day.setdefault(passage.day, []).append(position)
-        self._words.add(position, keywords(terms(passage.text)))
+        words = keywords(terms(passage.text))
+        fresh = sum(not self._words.is_recent(term, _FRESH_AFTER) for term in set(words))
+        self._density.append((1 + fresh) ** _FRESH_POWER / (len(passage.text) + 20) ** _LENGTH_POWER)
+        self._words.add(position, words)
 
     async def embed(self, embed: Embed) -> None:
         """Give vectors to the passages that have none."""
@@ -167,7 +173,7 @@ class RecallIndex:
         timed_factor = _TIMED_FACTOR_FOR_WHEN if {"when", "long"}.intersection(query.terms) else _TIMED_FACTOR
         for position in scores:
             passage = self._passages[position]
-            scores[position] /= (len(passage.text) + 20) ** _LENGTH_POWER
+            scores[position] *= self._density[position]
             if (speaker := passage.speaker) and not asked.isdisjoint(terms(speaker)):
                 scores[position] *= _SPEAKER_FACTOR
             if not time_terms.isdisjoint(self._words.terms_of(position)):

@@ -81,6 +81,11 @@ class LexicalIndex(Generic[Key]):
         """How many documents have the term."""
         return len(self._postings.get(term, ())) - self._repeats.get(term, 0)
 
+    def is_recent(self, term: str, documents: int) -> bool:
+        """Whether the term is in one of the last so many documents that were added."""
+        postings = self._postings.get(term)
+        return postings is not None and postings[-1] >= self._added - documents
+
     def occurrences(self, term: str) -> dict[Key, int]:
         """How often the term occurs in each document that has it."""
         counts = Counter(self._postings.get(term, ()))
