@@ -231,6 +231,7 @@ class SQLiteDatabase(Database):
             "synchronous = NORMAL",
             "secure_delete = ON",
             "wal_autocheckpoint = 8000",
+            "cache_size = -12000",
             "journal_size_limit = 67108864",
         ):
             connection.execute(f"PRAGMA {pragma}")
