@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyList, PyString};
 
-use crate::matcher::{Alphabet, Folded, Hit, Kind, Letter, Reach, Term};
+use crate::matcher::{Alphabet, Cue, Folded, Hit, Kind, Letter, Term};
 use crate::{counter, knapsack, matcher};
 
 /// Releasing the GIL costs more than a short call takes, so only inputs this large do it.
@@ -71,7 +71,7 @@ impl Matcher {
         py: Python<'_>,
         terms: Vec<(Vec<PyBackedStr>, bool, Vec<u32>)>,
         labels: Vec<Py<PyString>>,
-        cues: Vec<Reach>,
+        cues: Vec<(usize, usize, Option<Vec<String>>)>,
     ) -> PyResult<Self> {
         let terms: Vec<Term<'_>> = terms
             .iter()
@@ -95,6 +95,14 @@ impl Matcher {
                 .iter()
                 .try_for_each(|spelling| learn(py, spelling))?;
         }
+        let cues = cues
+            .into_iter()
+            .map(|(before, after, only_after)| Cue {
+                before,
+                after,
+                only_after,
+            })
+            .collect();
         let matcher = detach_if(py, terms.len() >= DETACH_ITEMS, || {
             matcher::Matcher::new(&terms, cues, &ALPHABET)
         })

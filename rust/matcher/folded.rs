@@ -1,5 +1,7 @@
 //! Folded text, cut into units: a word, a run of white space, or one other character with its marks.
 
+use std::ops::Range;
+
 use wide::bytemuck::{bytes_of, cast};
 use wide::i8x32;
 
@@ -250,30 +252,27 @@ impl Folded {
         u64::from_le_bytes(self.bytes[start..][..8].try_into().expect("eight bytes"))
     }
 
-    /// The unit that starts at `start`, with any white space as one space, and where it ends.
+    /// Whether there is a byte at `offset`, and it is white space.
     #[inline]
-    pub(super) fn unit(&self, start: usize) -> (&[u8], usize) {
+    pub(super) fn is_space(&self, offset: usize) -> bool {
+        self.bytes().get(offset).is_some_and(|&byte| byte <= b' ')
+    }
+
+    /// The bytes of the unit that starts at `start`.
+    #[inline]
+    pub(super) fn unit(&self, start: usize) -> Range<usize> {
         let mut index = start / BLOCK;
         let mut edges = self.blocks[index].edges & (u64::MAX - 1) << (start % BLOCK);
         while edges == 0 {
             index += 1;
             edges = self.blocks[index].edges;
         }
-        let end = index * BLOCK + edges.trailing_zeros() as usize;
-        let unit = &self.bytes[start..end];
-        (if unit[0] <= b' ' { b" " } else { unit }, end)
+        start..index * BLOCK + edges.trailing_zeros() as usize
     }
+}
 
-    /// The start of the unit that ends at `end`.
-    pub(super) fn unit_before(&self, end: usize) -> usize {
-        let mut index = end / BLOCK;
-        let mut edges = self.blocks[index].edges & !(u64::MAX << (end % BLOCK));
-        while edges == 0 {
-            index -= 1;
-            edges = self.blocks[index].edges;
-        }
-        index * BLOCK + edges.ilog2() as usize
-    }
+pub(super) fn starts_character(byte: u8) -> bool {
+    byte & 0xC0 != 0x80
 }
 
 #[inline(always)]

@@ -4,16 +4,22 @@
 //! a row of whole units, so `c++` and Chinese need no rules of their own.
 
 mod alphabet;
+mod automaton;
+mod cues;
 mod folded;
 mod prefilter;
 mod search;
 #[cfg(test)]
 mod tests;
+mod trie;
 
 use std::ops::Range;
 
 pub use alphabet::{Alphabet, Kind, Letter};
+pub use cues::Cue;
 pub use folded::Folded;
+use folded::starts_character;
+use prefilter::ones;
 use search::{Builder, Searcher};
 
 /// Something to look for.
@@ -32,9 +38,6 @@ pub struct Hit {
     pub term: u32,
 }
 
-/// How many characters before and after itself a cue casts doubt on. It stops at a sentence's end.
-pub type Reach = (usize, usize);
-
 /// What the caller has to judge before it can trust the labels.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Doubts {
@@ -44,36 +47,45 @@ pub struct Doubts {
     pub labels: Vec<u32>,
 }
 
-/// One spelling of a term, with all that a hit needs in one cache line.
+/// A term, and where its labels are.
 #[derive(Clone, Copy)]
-struct Pattern {
+struct Meaning {
     term: u32,
-    units: u32,
-    first_label: u32,
+    /// The label if there is only one, or else the index of the first.
+    label: u32,
     label_count: u32,
 }
 
-/// A pattern, and the byte offset of its end.
-type Found = (Pattern, usize);
+/// A term, and the bytes that it covers.
+type Found = (Meaning, Range<usize>);
 
 /// Threads share one matcher.
 pub struct Matcher {
-    searcher: Searcher,
-    patterns: Vec<Pattern>,
-    /// The labels of each term, one term after another.
+    searcher: Searcher<Meaning>,
+    /// The labels of the terms that have several, one term after another.
     labels: Vec<u32>,
-    cues: Vec<Reach>,
+    /// One more than the highest label.
+    label_limit: usize,
+    cues: Vec<Cue>,
 }
 
 impl Matcher {
-    /// The first terms are cues, one for each reach: words that may change what the terms near them
-    /// mean. `alphabet` must have every character of the terms.
-    pub fn new(terms: &[Term<'_>], cues: Vec<Reach>, alphabet: &Alphabet) -> Result<Self, String> {
-        let (mut builder, mut buffer) = (Builder::default(), Folded::default());
-        let (mut patterns, mut labels) = (Vec::new(), Vec::new());
+    /// The first terms are those of the `cues`. `alphabet` must have every character of the terms.
+    pub fn new(terms: &[Term<'_>], cues: Vec<Cue>, alphabet: &Alphabet) -> Result<Self, String> {
+        let (mut builder, mut buffer) = (Builder::new(), Folded::default());
+        let mut labels = Vec::new();
         for (term, entry) in (0..).zip(terms) {
-            let (first_label, label_count) = (labels.len() as u32, entry.labels.len() as u32);
-            labels.extend(entry.labels);
+            let meaning = Meaning {
+                term,
+                label: match entry.labels {
+                    &[only] => only,
+                    several => {
+                        labels.extend(several);
+                        (labels.len() - several.len()) as u32
+                    }
+                },
+                label_count: entry.labels.len() as u32,
+            };
             for spelling in &entry.spellings {
                 let spelling = buffer
                     .fill(spelling, alphabet)
@@ -81,19 +93,16 @@ impl Matcher {
                 if spelling.bytes().first().is_none_or(|&byte| byte <= b' ') {
                     return Err("a spelling must start with a visible character".into());
                 }
-                let units = builder.add(spelling, entry.is_prefix);
-                patterns.push(Pattern {
-                    term,
-                    units,
-                    first_label,
-                    label_count,
-                });
+                builder.add(spelling, entry.is_prefix, meaning);
             }
         }
-        let searcher = builder.build().map_err(|error| error.to_string())?;
         Ok(Self {
-            searcher,
-            patterns,
+            searcher: builder.build(),
+            label_limit: terms
+                .iter()
+                .flat_map(|term| term.labels)
+                .max()
+                .map_or(0, |&label| label as usize + 1),
             labels,
             cues,
         })
@@ -102,19 +111,15 @@ impl Matcher {
     /// Every hit, in order.
     pub fn hits(&self, text: &Folded) -> Vec<Hit> {
         tidy(
-            self.find(text)
-                .iter()
-                .map(|found| locate(text, found))
-                .collect(),
+            self.searcher.search(text).iter().map(locate).collect(),
             text,
         )
     }
 
     /// The ascending labels of the terms that occur.
     pub fn labels(&self, text: &Folded) -> (Vec<u32>, Option<Doubts>) {
-        let mut found = self.find(text);
+        let mut found = self.searcher.search(text);
         let cues = self.cues_among(text, &found);
-        found.retain(|(pattern, _)| pattern.label_count > 0);
         if cues.is_empty() {
             return (self.labels_of(&found), None);
         }
@@ -131,9 +136,9 @@ impl Matcher {
         let mut hits = Vec::new();
         let near: Vec<Found> = found
             .extract_if(.., |found| {
-                let hit = locate(text, found);
+                let hit = locate(found);
                 let opened = cues.partition_point(|(zone, _)| zone.start <= hit.start);
-                let is_near = opened > 0 && hit.start < ends[opened - 1];
+                let is_near = found.0.label_count > 0 && opened > 0 && hit.start < ends[opened - 1];
                 hits.extend(is_near.then_some(hit));
                 is_near
             })
@@ -165,21 +170,14 @@ impl Matcher {
         )
     }
 
-    fn find(&self, text: &Folded) -> Vec<Found> {
-        let mut found = Vec::new();
-        self.searcher.search(text, |pattern, end| {
-            found.push((self.patterns[pattern], end))
-        });
-        found
-    }
-
     fn labels_of(&self, found: &[Found]) -> Vec<u32> {
         let mut labels = Vec::with_capacity(found.len());
         let mut shared = Vec::new();
-        for (pattern, _) in found {
-            match pattern.label_count {
-                1 => labels.push(self.labels[pattern.first_label as usize]),
-                count => shared.push((pattern.first_label as usize, count as usize)),
+        for (meaning, _) in found {
+            match meaning.label_count {
+                0 => {}
+                1 => labels.push(meaning.label),
+                count => shared.push((meaning.label as usize, count as usize)),
             }
         }
         // A term with many labels is expanded once, however often it occurs.
@@ -188,22 +186,20 @@ impl Matcher {
         for (first, count) in shared {
             labels.extend(&self.labels[first..][..count]);
         }
-        labels.sort_unstable();
-        labels.dedup();
+        sort_and_dedup(&mut labels, self.label_limit);
         labels
     }
 
     /// The cues, each with the bytes that it reaches, if there is any label to doubt.
     fn cues_among(&self, text: &Folded, found: &[Found]) -> Vec<(Range<usize>, Hit)> {
-        if found.iter().all(|(pattern, _)| pattern.label_count == 0) {
+        if found.iter().all(|(meaning, _)| meaning.label_count == 0) {
             return Vec::new();
         }
         let mut cues: Vec<_> = found
             .iter()
             .filter_map(|found| {
-                let &reach = self.cues.get(found.0.term as usize)?;
-                let cue = locate(text, found);
-                Some((zone(text.bytes(), cue, reach), cue))
+                let cue = self.cues.get(found.0.term as usize)?;
+                Some((cue.zone(text.bytes(), &found.1)?, locate(found)))
             })
             .collect();
         cues.sort_by_key(|(zone, _)| zone.start);
@@ -211,30 +207,27 @@ impl Matcher {
     }
 }
 
-fn locate(text: &Folded, &(pattern, end): &Found) -> Hit {
-    let start = (0..pattern.units).fold(end, |edge, _| text.unit_before(edge));
+fn locate((meaning, bytes): &Found) -> Hit {
     Hit {
-        start,
-        end,
-        term: pattern.term,
+        start: bytes.start,
+        end: bytes.end,
+        term: meaning.term,
     }
 }
 
-fn starts_character(byte: u8) -> bool {
-    byte & 0xC0 != 0x80
-}
-
-fn zone(text: &[u8], cue: Hit, (before, after): Reach) -> Range<usize> {
-    let back = (0..cue.start)
-        .rev()
-        .filter(|&at| starts_character(text[at]));
-    let mut ahead = (cue.end..text.len())
-        .filter(|&at| starts_character(text[at]))
-        .enumerate();
-    let end = ahead.find(|&(count, at)| {
-        count == after || matches!(text[at..], [b'.' | b'!' | b'?', b' ', ..])
-    });
-    back.take(before).last().unwrap_or(cue.start)..end.map_or(text.len(), |(_, at)| at)
+/// Many labels are put in order through a bitmap, which is faster than comparing them.
+fn sort_and_dedup(labels: &mut Vec<u32>, limit: usize) {
+    if labels.len() < 8 + limit / 256 {
+        labels.sort_unstable();
+        return labels.dedup();
+    }
+    let mut bitmap = vec![0u64; limit.div_ceil(64)];
+    for label in labels.drain(..) {
+        bitmap[label as usize / 64] |= 1 << (label % 64);
+    }
+    for (index, &bits) in bitmap.iter().enumerate() {
+        labels.extend(ones(bits).map(|bit| (index * 64 + bit) as u32));
+    }
 }
 
 /// Sorts the hits, and turns their byte offsets into character offsets.

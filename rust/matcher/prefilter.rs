@@ -71,7 +71,7 @@ impl Builder {
             }
             None => self
                 .stems
-                .push((spelling.eight_bytes(0), spelling.unit(0).1.min(8))),
+                .push((spelling.eight_bytes(0), spelling.unit(0).end.min(8))),
         }
     }
 
@@ -102,11 +102,11 @@ pub(super) struct Prefilter {
 }
 
 impl Prefilter {
-    /// Calls `visit` with each offset at which a pattern may start, in order.
+    /// For each 64 heads, the index of the first, and a bit for each at which a pattern may start.
     #[inline]
-    pub fn for_each_candidate(&self, text: &Folded, mut visit: impl FnMut(usize)) {
+    pub fn candidates(&self, text: &Folded) -> impl Iterator<Item = (usize, u64)> {
         let all = text.heads();
-        for (index, heads) in all.chunks(64).enumerate() {
+        all.chunks(64).enumerate().map(move |(index, heads)| {
             let mut candidates = 0;
             for bit in ones(mask(heads, |head| self.firsts.contains(head.hash))) {
                 let mut chain = heads[bit].hash;
@@ -122,8 +122,8 @@ impl Prefilter {
                     stems.contains(stem_hash(text.eight_bytes(head.start), *len))
                 });
             }
-            ones(candidates).for_each(|bit| visit(heads[bit].start));
-        }
+            (index * 64, candidates)
+        })
     }
 }
 

@@ -22,7 +22,7 @@ fn alphabet() -> &'static Alphabet {
 }
 
 /// Term `n` has the label `n`, unless it is a cue. A final `*` makes a prefix.
-fn matcher(cues: &[Reach], written: &[&str]) -> Matcher {
+fn matcher(cues: &[(usize, usize)], written: &[&str]) -> Matcher {
     let labels: Vec<u32> = (0..written.len() as u32).collect();
     let terms: Vec<Term<'_>> = (written.iter().enumerate())
         .map(|(index, text)| Term {
@@ -35,7 +35,12 @@ fn matcher(cues: &[Reach], written: &[&str]) -> Matcher {
             },
         })
         .collect();
-    Matcher::new(&terms, cues.to_vec(), alphabet()).unwrap()
+    let cue = |&(before, after)| Cue {
+        before,
+        after,
+        only_after: Some(vec!["please".into()]),
+    };
+    Matcher::new(&terms, cues.iter().map(cue).collect(), alphabet()).unwrap()
 }
 
 fn fold(text: &str) -> Folded {
@@ -69,6 +74,16 @@ const CASES: &[Case] = &[
         &[(6, 10, 0), (11, 19, 1)],
     ),
     (&["abcdefghij"], "abcdefghix abcdefghij", &[(11, 21, 0)]),
+    (
+        &["a a a b", "a a*", "ab*"],
+        "a a a abc",
+        &[(0, 3, 1), (2, 5, 1), (4, 9, 1), (6, 9, 2)],
+    ),
+    (
+        &["a+", "a +", "a "],
+        "a+ a  + a",
+        &[(0, 2, 0), (3, 6, 2), (3, 7, 1)],
+    ),
     (&["can"], "can't can", &[(6, 9, 0)]),
     (&["cafe", "café"], "café", &[(0, 5, 1)]),
     (&["e\u{323}\u{301}"], "é\u{323}", &[(0, 3, 0)]),
@@ -122,6 +137,8 @@ fn a_cue_casts_doubt_only_on_labels_that_occur_nowhere_else() {
     let doubted = |text| matcher.labels(&fold(text)).1.map(|doubts| doubts.labels);
     assert_eq!(doubted("jam, no tea"), Some(vec![1]));
     assert_eq!(doubted("tea, no tea"), None);
+    assert_eq!(doubted("please no tea"), Some(vec![1]));
+    assert_eq!(doubted("we have no tea"), None);
     assert_eq!(doubted("no. tea"), None);
     assert_eq!(doubted("no more hot tea"), None);
 }

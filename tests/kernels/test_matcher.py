@@ -29,7 +29,8 @@ terms = st.lists(
     st.tuples(st.lists(spellings, max_size=3), st.booleans(), st.lists(st.integers(0, 3), max_size=3)),
     max_size=12,
 )
-cues = st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12)), max_size=4)
+only_after = st.none() | st.lists(st.sampled_from(["a", "ab", "t"]))
+cues = st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12), only_after), max_size=4)
 
 
 @settings(max_examples=300)

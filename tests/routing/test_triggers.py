@@ -1,12 +1,15 @@
 """triggers.jsonl is model-labelled: with one slide on `trigger`, does `message` fire it?"""
 
 import json
+import re
 import unicodedata
+from itertools import product
 from pathlib import Path
 
 import pytest
 from cyrrus import IntentRouter
 from cyrrus.folding import fold
+from cyrrus.routing import negation
 from cyrrus.routing.negation import CUES
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -61,6 +64,15 @@ async def test_match_and_route_agree(text):
     slides, declined = await MIXED.route(text)
     assert MIXED.match(text) == sorted(slide.id for slide in slides)
     assert sorted(MIXED.match(text) + declined) == router(False, **TOPICS).match(text)
+
+
+@pytest.mark.parametrize("cue", [cue for cue, (_, _, only_after) in CUES.items() if only_after])
+async def test_match_passes_over_no_cue_that_a_rule_would_take(cue):
+    leads = {*re.findall("[a-z][a-z' ]*[a-z]", " ,".join(negation._ENDINGS)), "i want", "i need"}
+    for lead, rest in product(leads, ("refund please", "refund, just explain", "issue a refund")):
+        for text in (f"{lead} {cue} {rest}", f"explain it {lead} {cue} {rest}"):
+            slides, _ = await MIXED.route(text)
+            assert MIXED.match(text) == sorted(slide.id for slide in slides), text
 
 
 @given(st.text(min_size=1, max_size=12), st.sampled_from(["NFC", "NFD"]))

@@ -15,14 +15,15 @@ class Matcher:
 
     A term is `(spellings, is_prefix, indices into labels)`, and a hit is `(start, end, term)`, with
     offsets into the folded text. The first terms are cues: `cues` says how many characters before
-    and after itself each one casts doubt on, up to the end of its sentence.
+    and after itself each one casts doubt on, up to the end of its sentence. A cue that lists words
+    casts none straight after any other run of ASCII letters and a space.
     """
 
     def __new__(
         cls,
         terms: Sequence[tuple[Sequence[str], bool, Sequence[int]]],
         labels: Sequence[str],
-        cues: Sequence[tuple[int, int]],
+        cues: Sequence[tuple[int, int, Sequence[str] | None]],
         /,
     ) -> Matcher: ...
     def hits(self, text: str, /) -> tuple[str, list[tuple[int, int, int]]]:

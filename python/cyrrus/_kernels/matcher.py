@@ -46,7 +46,7 @@ class Matcher:
         self,
         terms: Sequence[tuple[Sequence[str], bool, Sequence[int]]],
         labels: Sequence[str],
-        cues: Sequence[tuple[int, int]],
+        cues: Sequence[tuple[int, int, Sequence[str] | None]],
         /,
     ) -> None:
         self._root = _Node()
@@ -99,7 +99,13 @@ class Matcher:
         for cue in hits:
             start, end, term = cue
             if term < len(self._cues):
-                before, after = self._cues[term]
+                before, after, only_after = self._cues[term]
+                if (
+                    only_after is not None
+                    and (word := _word_before(folded, start))
+                    and word not in only_after
+                ):
+                    continue
                 stop = _SENTENCE_END.search(folded, end, end + after + 1)
                 first = bisect_left(labelled, (start - before,))
                 last = bisect_left(labelled, (stop.start() if stop else end + after,))
@@ -116,6 +122,16 @@ class Matcher:
 
     def _names(self, owners: set[int]) -> list[str]:
         return [self._labels[owner] for owner in sorted(owners)]
+
+
+def _word_before(text: str, offset: int) -> str:
+    """The ASCII letters before a space that ends at `offset`."""
+    if not text.endswith(" ", 0, offset):
+        return ""
+    start = end = offset - 1
+    while start and "a" <= text[start - 1] <= "z":
+        start -= 1
+    return text[start:end]
 
 
 def _split(text: str) -> tuple[str, list[str], list[int]]:

@@ -72,13 +72,15 @@ _DEED = rf"(?:{_PASSING_VERB} (?:me |us )?{_THINGS}|(?!{_FEARED}\b){_WORD}(?: n?
 _GERUND = rf"(?:{_PASSING_VERB} )?{_THINGS}"
 
 # What leads up to a cue, from the start of its sentence.
-_SOFTLY = _any("please, pls, just, ok, okay, so, no, oh, well, actually, now, also, and, but, then, thanks")
+_SOFT_WORDS = "please, pls, just, ok, okay, so, no, oh, well, actually, now, also, and, but, then, thanks"
+_SOFTLY = _any(_SOFT_WORDS)
 _OPENING = rf"(?:.*[,:(—–-]\s*)?(?:{_SOFTLY} ){{0,3}}"
 _ANSWER = _any("""
     answer, explain, tell, give, show, write, reply, respond, describe, summari[sz]e, say, guess, solve, send,
     list, make, do (?:it|this|that), keep, use, try, translate, exchange, replace
 """)
-_POLITE_OPENING = rf"{_OPENING}(?:(?:(?:can|could|would|will) you|you can|let's) (?:{_SOFTLY} )?)?"
+_POLITE_WORDS = "can you, could you, would you, will you, you can, let's"
+_POLITE_OPENING = rf"{_OPENING}(?:{_any(_POLITE_WORDS)} (?:{_SOFTLY} )?)?"
 _WISH = _any("want, need, like, rather, prefer, meant?, ask, asked, asking, looking for, about, please")
 # These turn a request into a question, a complaint or a second negation.
 _PLAINLY = r"(?!.*(?:\b(?:how|why|if|whether|not|never|got|sent|gave|came|arrived|received|was|were)\b|n't))"
@@ -90,6 +92,16 @@ _HEDGE = r"(?:\b(?:if|when|why|whether|unless|case|not|never|do i|do we)\b|n't)"
 _IN_EARNEST = rf"(?!.*{_HEDGE}(?!.*(?:,|\b(?:but|so|and|because)\b)))"
 _BY_SPEAKER = rf"{_IN_EARNEST}(?:{_SPEAKER}|{_OPENING}(?:do )?)"
 _AS_COMMAND = rf"{_POLITE_OPENING}|{_REQUEST} (?:but|and) (?:{_SOFTLY} )?"
+_WANTING = "want, need"
+_AS_ORDER = rf"{_OPENING}please,? |{_SPEAKER}{_any(_WANTING)} |{_COMMAND}(?:,| but| and) "
+
+#: The only phrases in which these can end, apart from punctuation. The matcher passes over a cue
+#: after any other word, so the common "I don't know" and "there is no ..." never reach a rule.
+_ENDINGS = {
+    _OPENING: _SOFT_WORDS,
+    _AS_COMMAND: f"{_SOFT_WORDS}, {_POLITE_WORDS}",
+    _AS_ORDER: f"{_SOFT_WORDS}, {_WANTING}",
+}
 
 # What may not follow a cue. "I don't want my plan anymore" and "I don't want the fee to rise" are
 # about the plan and the fee.
@@ -119,6 +131,7 @@ class _Rule:
     def __init__(self, before: str, after: str) -> None:
         self._sources = before, after
         self.looks_back = "<topic>" in before
+        self.endings = _ENDINGS.get(before)
 
     @cached_property
     def _before(self) -> re.Pattern[str]:
@@ -190,15 +203,20 @@ _BY_CUE = {cue: rules for cues, rules in _RULES.items() for cue in _listed(cues)
     # "No internet" is a complaint, so a bare "no" needs another sign.
     "no ": [
         _Rule(_OPENING, rf"(?P<topic>{_THINGS}){_NO_THANKS}"),
-        _Rule(
-            rf"{_OPENING}please,? |{_SPEAKER}(?:want|need) |{_COMMAND}(?:,| but| and) ",
-            rf"(?P<topic>{_THINGS})",
-        ),
+        _Rule(_AS_ORDER, rf"(?P<topic>{_THINGS})"),
     ],
 }
 
-#: The phrases that can make a refusal, with how far before and after each its topic can be.
-CUES = {cue: (_REACH * rules[0].looks_back, _REACH) for cue, rules in _BY_CUE.items()}
+
+def _only_after(rules: list[_Rule]) -> list[str] | None:
+    if any(rule.endings is None for rule in rules):
+        return None
+    return sorted({word for rule in rules for word in re.findall("([a-z]+)(?:,|$)", rule.endings or "")})
+
+
+#: The phrases that can make a refusal: how far before and after each its topic can be, and the
+#: words that it can follow, if they are few.
+CUES = {cue: (_REACH * rules[0].looks_back, _REACH, _only_after(rules)) for cue, rules in _BY_CUE.items()}
 _RULES_BY_NUMBER = tuple(_BY_CUE.values())
 
 

@@ -55,6 +55,8 @@ class TriggerIndex:
             return dict(slides)
 
         self._triggers = users(catalogue.triggers)
+        # A range is asked without touching memory, which counts when there are many.
+        self._trigger_numbers = range(len(cues), len(cues) + len(numbers))
         self._requires = users(catalogue.requires)
         self._unless = users(catalogue.unless)
         self._weights = [0] * len(cues) + [phrase.text.count(" ") + 1 for phrase in numbers]
@@ -109,7 +111,7 @@ class TriggerIndex:
         refused: dict[int, Refusal] = {}
         asked: set[int] = set()
         for start, _, number in hits:
-            if number not in self._triggers:
+            if number not in self._trigger_numbers:
                 continue
             while ahead and ahead[-1].topic_start <= start:
                 around.append(ahead.pop())
