@@ -195,12 +195,24 @@ fn learn(py: Python<'_>, text: &str) -> PyResult<()> {
     Ok(())
 }
 
+/// Reading the numbers is a third of a typical call, and a list is read faster by index.
+fn unsigned(numbers: &Bound<'_, PyAny>) -> PyResult<Vec<u64>> {
+    let Ok(list) = numbers.cast_exact::<PyList>() else {
+        return numbers.extract();
+    };
+    let mut unsigned = Vec::with_capacity(list.len());
+    for index in 0..list.len() {
+        unsigned.push(list.get_item(index)?.extract()?);
+    }
+    Ok(unsigned)
+}
+
 #[pyfunction]
 #[pyo3(signature = (values, weights, budget, /))]
 fn solve_knapsack(
     py: Python<'_>,
-    values: Vec<u64>,
-    weights: Vec<u64>,
+    #[pyo3(from_py_with = unsigned)] values: Vec<u64>,
+    #[pyo3(from_py_with = unsigned)] weights: Vec<u64>,
     budget: u64,
 ) -> PyResult<Vec<usize>> {
     detach_if(py, values.len() >= DETACH_ITEMS, || {

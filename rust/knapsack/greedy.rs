@@ -59,8 +59,15 @@ impl<'a> Greedy<'a> {
         let step = common_divisor(items.iter().map(|item| item.value));
         let (mut start, mut end, mut weight) = (0, items.len(), 0);
         let (mut before, mut after) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        // A tight budget stops greedy early. Splitting there first spares the rounds that would find that out.
+        let total: i64 = items.iter().map(|item| item.weight).sum();
+        let likely_end =
+            SHORT_SPAN + 3 * (product(budget, end as i64) / i128::from(total)) as usize;
         while end - start > SHORT_SPAN {
-            let middle = start.midpoint(end);
+            let middle = match start.midpoint(end) {
+                middle if start == 0 => middle.min(likely_end),
+                middle => middle,
+            };
             items[start..end].select_nth_unstable_by(middle - start, by_efficiency);
             let half: i64 = items[start..middle].iter().map(|item| item.weight).sum();
             if weight + half <= budget {

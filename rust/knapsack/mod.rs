@@ -2,11 +2,13 @@
 //!
 //! A best choice differs from the greedy one in few items, and those are about as efficient as the
 //! first item that greedy has no room for. `search` tries them, nearest first, until bounds prove
-//! the rest useless. If that takes too much work, `table` finishes the job.
+//! the rest useless. If that takes too much work, `table` finishes the job. `few` tries every
+//! choice of a handful of items.
 //!
 //! Work is counted in states, never in time, so the Python twin makes the same choice.
 
 mod bound;
+mod few;
 mod greedy;
 mod search;
 mod table;
@@ -63,6 +65,11 @@ pub fn solve(values: &[u64], weights: &[u64], budget: u64) -> Result<Vec<usize>,
     }
     if total_weight <= budget {
         items.iter().for_each(|item| chosen[item.index] = true);
+    } else if items.len() <= few::MAX_ITEMS {
+        let choice = few::solve(&items, budget as i64);
+        for (bit, item) in items.iter().enumerate() {
+            chosen[item.index] = choice >> bit & 1 == 1;
+        }
     } else {
         choose(&mut items, budget as i64, &mut chosen)?;
     }

@@ -164,7 +164,7 @@ impl<T: Copy> Searcher<T> {
     }
 
     /// Feeds the automaton from `head` until no pattern is under way, and returns the first head not read.
-    #[inline]
+    #[inline(never)]
     fn run(&self, text: &Folded, mut head: usize, arrivals: &mut Vec<Arrival>) -> usize {
         let mut state = ROOT;
         loop {

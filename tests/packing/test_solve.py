@@ -56,6 +56,19 @@ def test_matches_brute_force(largest, data):
     assert _native.solve_knapsack(*problem) == knapsack.solve_knapsack(*problem)
 
 
+@given(
+    st.lists(st.tuples(st.integers(1, 4), st.integers(1, 4)), min_size=8, max_size=13), st.integers(4, 40)
+)
+def test_ties_fall_alike_on_both_sides_of_a_few_items(items, budget):
+    values, weights = map(list, zip(*items, strict=True))
+    chosen = _native.solve_knapsack(values, weights, budget)
+    assert chosen == knapsack.solve_knapsack(values, weights, budget)
+    assert sum(values[index] for index in chosen) == table_optimum(values, weights, budget)
+    assert all(
+        earlier in chosen for index in chosen for earlier in range(index) if items[earlier] == items[index]
+    )
+
+
 @every_family
 def test_native_and_twin_make_the_same_best_choice(family):
     rng = random.Random(0)
@@ -64,6 +77,15 @@ def test_native_and_twin_make_the_same_best_choice(family):
         weights = [unit * (lightest + rng.randrange(spread)) for _ in range(rng.randrange(120))]
         problem = [family(rng, weight) for weight in weights], weights, rng.randrange(1500)
         assert worth(*problem) == table_optimum(*problem)
+        assert _native.solve_knapsack(*problem) == knapsack.solve_knapsack(*problem)
+
+
+def test_the_search_is_exact_on_the_largest_numbers():
+    rng = random.Random(5)
+    for _ in range(10):
+        values, weights = ([rng.getrandbits(57) for _ in range(13)] for _ in range(2))
+        problem = values, weights, rng.randrange(max(weights), sum(weights))
+        assert worth(*problem) == brute_force(*problem)
         assert _native.solve_knapsack(*problem) == knapsack.solve_knapsack(*problem)
 
 

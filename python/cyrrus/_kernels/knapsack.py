@@ -10,6 +10,7 @@ from operator import add, itemgetter
 from typing import NamedTuple, TypeAlias
 
 MAX_TOTAL = 1 << 62
+MAX_FEW_ITEMS = 10
 MAX_STATES = 1 << 19
 MAX_WORK = 1 << 27
 CELLS_PER_STATE = 16
@@ -52,7 +53,12 @@ def solve_knapsack(values: Sequence[int], weights: Sequence[int], budget: int, /
     total_weight, total_value = _totals(runs)
     if max(total_weight, total_value) >= MAX_TOTAL:
         raise ValueError("the values, and the weights, must each add up to less than 2**62")
-    return sorted(chain(free, _indices(runs) if total_weight <= budget else _choose(runs, budget)))
+    indices = list(_indices(runs))
+    if total_weight <= budget:
+        return sorted(free + indices)
+    if len(indices) <= MAX_FEW_ITEMS:
+        return sorted(free + _try_all(sorted(indices), values, weights, budget))
+    return sorted(chain(free, _choose(runs, budget)))
 
 
 def _unsigned(numbers: Sequence[int]) -> list[int]:
@@ -83,6 +89,16 @@ def _unbundle(bundles: Iterable[Bundle]) -> set[int]:
     for run, count in bundles:
         counts[run] += count
     return {index for run, count in counts.items() for index in run.indices[:count]}
+
+
+def _try_all(indices: list[int], values: Sequence[int], weights: Sequence[int], budget: int) -> list[int]:
+    """As a bit for each index, the lowest of the best choices."""
+    choices = [(0, 0, 0)]
+    for bit, index in enumerate(indices):
+        weight, value, flag = weights[index], values[index], 1 << bit
+        choices += [(w + weight, v + value, flags | flag) for w, v, flags in choices if w + weight <= budget]
+    _, _, best = max(choices, key=itemgetter(1))
+    return [index for bit, index in enumerate(indices) if best >> bit & 1]
 
 
 def _choose(runs: list[Run], budget: int) -> set[int]:

@@ -42,11 +42,11 @@ def parse_phrase(written: str, exact: bool) -> Phrase:
     return Phrase(text, is_prefix, exact or is_prefix)
 
 
-def spellings(phrase: Phrase) -> list[str]:
+def spellings(phrase: Phrase) -> tuple[str, ...]:
     """Every way to write the phrase that folding does not already make the same."""
     text = phrase.text
     if phrase.exact and not phrase.is_prefix:
-        return [text]
+        return (text,)
     written = [text]
     if "-" in text:
         written += [_INNER_HYPHEN.sub(" ", text), _INNER_HYPHEN.sub("", text)]
@@ -61,7 +61,7 @@ def spellings(phrase: Phrase) -> list[str]:
         written = [form for variant in written for form in _inflected(variant)]
     if text.count(" ") == 1:
         written.append(text.replace(" ", "-"))
-    return list(dict.fromkeys(written))
+    return tuple(dict.fromkeys(written))
 
 
 def _inflected(text: str) -> list[str]:

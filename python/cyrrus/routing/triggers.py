@@ -1,6 +1,7 @@
 """Reads a message for the triggers and rule words of a catalogue, in one pass of the matcher."""
 
 from collections import defaultdict
+from itertools import filterfalse
 
 from .._kernels import Matcher
 from ..folding import fold
@@ -12,6 +13,8 @@ _QUOTED_LENGTH = 80
 
 #: Start, end, and the number of a cue or a phrase.
 _Hit = tuple[int, int, int]
+#: Spellings, whether they are prefixes, and the places of the slides that they fire.
+_Term = tuple[tuple[str, ...], bool, tuple[int, ...]]
 
 
 class Reading:
@@ -46,13 +49,13 @@ class TriggerIndex:
         self._cues = len(cues)
         numbers: dict[Phrase, int] = {}
 
-        def users(table: dict[str, list[Phrase]]) -> dict[int, list[str]]:
+        def users(table: dict[str, list[Phrase]]) -> dict[int, tuple[str, ...]]:
             """The slides that use each phrase, by the phrase's number."""
             slides = defaultdict(list)
             for slide_id, phrases in table.items():
                 for phrase in dict.fromkeys(phrases):
                     slides[numbers.setdefault(phrase, len(cues) + len(numbers))].append(slide_id)
-            return dict(slides)
+            return {number: tuple(ids) for number, ids in slides.items()}
 
         self._triggers = users(catalogue.triggers)
         # A range is asked without touching memory, which counts when there are many.
@@ -61,9 +64,10 @@ class TriggerIndex:
         self._unless = users(catalogue.unless)
         self._weights = [0] * len(cues) + [phrase.text.count(" ") + 1 for phrase in numbers]
         place = {slide_id: index for index, slide_id in enumerate(catalogue.triggers)}
-        terms: list[tuple[list[str], bool, list[int]]] = [([cue], False, []) for cue in cues]
+        # The garbage collector stops tracking tuples. With lists, it would take a third of a large build.
+        terms: list[_Term] = [((cue,), False, ()) for cue in cues]
         for phrase, number in numbers.items():
-            labels = [place[slide_id] for slide_id in self._triggers.get(number, ())]
+            labels = tuple(map(place.__getitem__, self._triggers.get(number, ())))
             terms.append((spellings(phrase), phrase.is_prefix, labels))
         self.matcher = Matcher(terms, list(place), list(cues.values()))
 
@@ -97,7 +101,7 @@ class TriggerIndex:
         """The matcher's labels, less those among its doubts that are indeed declined."""
         refusals = [refusal for hit in hits if hit[2] < self._cues and (refusal := refusal_at(text, *hit))]
         if refusals and (declined := self._declined(hits, refusals).keys() & doubtful):
-            return [slide_id for slide_id in ids if slide_id not in declined]
+            return list(filterfalse(declined.__contains__, ids))
         return ids
 
     def _declined(self, hits: list[_Hit], refusals: list[Refusal]) -> dict[str, Refusal]:
