@@ -56,9 +56,7 @@ def test_matches_brute_force(largest, data):
     assert _native.solve_knapsack(*problem) == knapsack.solve_knapsack(*problem)
 
 
-@given(
-    st.lists(st.tuples(st.integers(1, 4), st.integers(1, 4)), min_size=8, max_size=13), st.integers(4, 40)
-)
+@given(st.lists(st.tuples(st.integers(1, 4), st.integers(1, 4)), min_size=8, max_size=13), st.integers(4, 40))
 def test_ties_fall_alike_on_both_sides_of_a_few_items(items, budget):
     values, weights = map(list, zip(*items, strict=True))
     chosen = _native.solve_knapsack(values, weights, budget)
