@@ -97,9 +97,12 @@ class ExampleIndex:
         if not ranking:
             return []
         best, top = ranking[0]
-        threshold = self._meaning_threshold if scale is _MEANING else self._wording_threshold
-        if scale is _WORDING and not self._wording.has_any(best, topic):
-            threshold = max(threshold, self._phrasing_threshold)
+        if scale is _MEANING and self._meaning is not None:
+            threshold = self._meaning_threshold * self._meaning.tightness[best]
+        elif self._wording.has_any(best, topic):
+            threshold = self._wording_threshold
+        else:
+            threshold = max(self._wording_threshold, self._phrasing_threshold)
         if top < threshold:
             return []
         return [(self._ids[at], score) for at, score in ranking if score >= scale.close * top]

@@ -30,7 +30,7 @@ class Meaning:
         lengths = (means * centres).sum(axis=1).tolist()
         usual = median(lengths) or 1.0
         #: By slide, how alike its examples are: 1 is usual. A broad slide's own messages lie further out.
-        self._tightness = [math.sqrt(length / usual) or 1.0 for length in lengths]
+        self.tightness = [math.sqrt(length / usual) for length in lengths]
 
     @classmethod
     async def learn(
@@ -56,10 +56,7 @@ class Meaning:
         cosines = dict(self._centres.search(vector, limit))
         if others := [position for position in also if position not in cosines]:
             cosines.update(zip(others, (self._centres.vectors_of(others) @ vector).tolist(), strict=True))
-        return {
-            position: min((cosine - self._zero) / (1 - self._zero) / self._tightness[position], 1.0)
-            for position, cosine in cosines.items()
-        }
+        return {position: (cosine - self._zero) / (1 - self._zero) for position, cosine in cosines.items()}
 
 
 def _groups(slides: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
