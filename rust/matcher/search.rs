@@ -145,9 +145,7 @@ impl<T: Copy> Searcher<T> {
         let mut read_to = 0;
         for (base, candidates) in self.prefilter.candidates(text) {
             let heads = || ones(candidates).map(|bit| base + bit);
-            if candidates != 0 && arrivals.capacity() == 0 {
-                arrivals.reserve(40);
-            }
+            arrivals.reserve(2 * candidates.count_ones() as usize);
             if self.automaton.is_large() {
                 for head in heads() {
                     self.automaton
