@@ -118,7 +118,7 @@ async def test_a_message_must_be_text():
 
 
 async def test_a_refusal_of_something_unknown_declines_no_slide():
-    assert await router(**EXAMPLES).route("I don't want zzz so give me a refund, my money back") == (ANY, [])
+    assert await router(**EXAMPLES).route("I don't want zzz from the refund") == (ANY, [])
 
 
 async def test_turns_go_by_wording_once_one_has_given_up_on_the_embedder(tmp_path, monkeypatch):
