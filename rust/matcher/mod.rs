@@ -119,6 +119,9 @@ impl Matcher {
     /// The ascending labels of the terms that occur.
     pub fn labels(&self, text: &Folded) -> (Vec<u32>, Option<Doubts>) {
         let mut found = self.searcher.search(text);
+        if found.iter().all(|(meaning, _)| meaning.label_count == 0) {
+            return (Vec::new(), None);
+        }
         let cues = self.cues_among(text, &found);
         if cues.is_empty() {
             return (self.labels_of(&found), None);
@@ -190,11 +193,8 @@ impl Matcher {
         labels
     }
 
-    /// The cues, each with the bytes that it reaches, if there is any label to doubt.
+    /// The cues, each with the bytes that it reaches.
     fn cues_among(&self, text: &Folded, found: &[Found]) -> Vec<(Range<usize>, Hit)> {
-        if found.iter().all(|(meaning, _)| meaning.label_count == 0) {
-            return Vec::new();
-        }
         let mut cues: Vec<_> = found
             .iter()
             .filter_map(|found| {

@@ -121,6 +121,7 @@ pub(super) struct Searcher<T> {
 
 impl<T: Copy> Searcher<T> {
     /// Every occurrence of every pattern, overlaps included: its value, and the bytes that it covers.
+    #[inline]
     pub fn search(&self, text: &Folded) -> Vec<(T, Range<usize>)> {
         // The patterns are read in a loop of their own, in which the cache misses overlap.
         let arrivals = self.arrivals(text);
@@ -140,12 +141,12 @@ impl<T: Copy> Searcher<T> {
         found
     }
 
+    #[inline]
     fn arrivals(&self, text: &Folded) -> Vec<Arrival> {
         let mut arrivals = Vec::new();
         let mut read_to = 0;
         for (base, candidates) in self.prefilter.candidates(text) {
             let heads = || ones(candidates).map(|bit| base + bit);
-            arrivals.reserve(2 * candidates.count_ones() as usize);
             if self.automaton.is_large() {
                 for head in heads() {
                     self.automaton
