@@ -11,11 +11,10 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
+from benches.harness import duration, print_table, race
 from cyrrus import IntentRouter
 from cyrrus.search import onnx
 from cyrrus.search.models import DEFAULT_MODEL
-
-from benches.harness import duration, print_table, race
 
 MODES = {"no model": False, "embeddings": "auto"}
 FOLLOW_UPS = [

@@ -7,13 +7,12 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
+from benches.harness import duration, print_table, race
 from cyrrus.memory.extraction import RULES, FactExtractor
 from cyrrus.memory.fact_index import FactIndex
 from cyrrus.search.encoder import resolve_encoder
 from cyrrus.search.query import Query
 from cyrrus.search.terms import terms
-
-from benches.harness import duration, print_table, race
 
 CASES = Path(__file__).parents[1] / "tests" / "facts"
 #: A value may say this many words more than its label: "red pickup truck" for "truck".

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 import asyncpg
 import psutil
+
 from cyrrus import MemoryVault, PostgresBackend, Projector, SQLiteBackend
 
 from .harness import print_table

@@ -19,6 +19,7 @@ import time
 from pathlib import Path
 
 from ahocorasick_rs import AhoCorasick, Implementation
+
 from cyrrus import IntentRouter
 
 from .harness import duration, print_table, race
@@ -166,18 +167,20 @@ def main():
             seconds.append(time.perf_counter() - started)
         builds.append([f"{size:,}", *map(duration, seconds)])
         for kind, texts in messages.items():
-            check(
-                contenders["same job"], contenders["peer"], texts, english="ASCII" in kind or "quotes" in kind
-            )
-            for text in texts:
-                contenders["defaults"](text)  # negation's rules are compiled on first use
-            times = timed(contenders, texts)
-            best = min(times["peer"], times["peer DFA"])
-            cells = [
-                f"{duration(times[name])} ({best / times[name]:.1f}x)" for name in ("same job", "defaults")
-            ]
-            rows.append([f"{size:,}", kind, duration(best), *cells])
-    print_table(["Triggers", "Message", "ahocorasick-rs", "cyrrus, same job", "cyrrus, defaults"], rows)
+            warm_up, texts = texts[: len(texts) // 10], texts[len(texts) // 10 :]
+            for match in contenders.values():
+                list(map(match, fresh(warm_up)))  # negation's rules are compiled on first use
+            # Each of ours gets texts of its own, or the first would warm the processor for the second.
+            cells = []
+            for name, half in (("same job", texts[::2]), ("defaults", texts[1::2])):
+                times = timed({each: contenders[each] for each in ("peer", "peer DFA", name)}, half)
+                best = min(times["peer"], times["peer DFA"])
+                cells += [duration(best), f"{duration(times[name])} ({best / times[name]:.1f}x)"]
+            # Afterwards, so that no timed text has been seen before. A disagreement prints no table.
+            is_english = "ASCII" in kind or "quotes" in kind
+            check(contenders["same job"], contenders["peer"], texts, english=is_english)
+            rows.append([f"{size:,}", kind, *cells])
+    print_table(["Triggers", "Message", "Peer", "cyrrus, same job", "Peer", "cyrrus, defaults"], rows)
     print_table(
         ["Triggers to build", "ahocorasick-rs", "Its DFA", "cyrrus, same job", "cyrrus, defaults"], builds
     )

@@ -3,9 +3,10 @@
 import argparse
 import random
 
+from ortools.algorithms.python.knapsack_solver import KnapsackSolver, SolverType
+
 from cyrrus import TokenKnapsack
 from cyrrus._kernels.knapsack import solve_knapsack as twin
-from ortools.algorithms.python.knapsack_solver import KnapsackSolver, SolverType
 
 from .harness import duration, print_table, race
 

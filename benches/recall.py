@@ -14,10 +14,9 @@ from itertools import cycle, islice, zip_longest
 from pathlib import Path
 from statistics import mean, median, quantiles
 
+from benches.harness import duration, print_table
 from cyrrus import Projector
 from cyrrus.text import quote
-
-from benches.harness import duration, print_table
 
 BUDGET = 1_000
 LONG_SESSION = 100_000

@@ -14,13 +14,13 @@ from statistics import mean
 from unittest.mock import patch
 
 import numpy as np
+
+from benches.examples import read_lines
+from benches.harness import duration, print_table, race
 from cyrrus.search import vectors
 from cyrrus.search.cache import cache_folder
 from cyrrus.search.encoder import resolve_encoder
 from cyrrus.text import sentences
-
-from benches.examples import read_lines
-from benches.harness import duration, print_table, race
 
 SIZES = (1_000, 2_000, 5_000, 10_000, 100_000)
 QUERIES = 300

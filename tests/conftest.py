@@ -3,9 +3,9 @@ import uuid
 from urllib.parse import urlsplit
 
 import pytest
-from cyrrus import MemoryVault, PostgresBackend, Projector, SQLiteBackend
 from hypothesis import HealthCheck, settings
 
+from cyrrus import MemoryVault, PostgresBackend, Projector, SQLiteBackend
 from tests.support import SLIDES, Model
 
 settings.register_profile(

@@ -3,6 +3,7 @@
 import zlib
 
 import numpy as np
+
 from cyrrus.search.terms import keywords, terms
 
 SYNONYMS = {"puppi": "dog", "hound": "dog", "reimburs": "refund", "drizzl": "rain", "automobil": "car"}

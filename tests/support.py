@@ -7,6 +7,7 @@ import sys
 import textwrap
 
 import pytest
+
 from cyrrus import get_token_counter
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork, file modes or resource limits")

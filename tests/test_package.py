@@ -3,10 +3,10 @@ import os
 from importlib.metadata import version
 from pathlib import Path
 
-import cyrrus
 import pytest
-from cyrrus import _kernels
 
+import cyrrus
+from cyrrus import _kernels
 from tests.support import run_python
 
 

@@ -7,8 +7,8 @@ use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
 
-use super::cpu::prefetch;
 use super::table::{MIX, Table, place};
+use crate::cpu::prefetch;
 
 /// A piece's bytes, inverted and padded with zeros. UTF-8 has no 0xFF, so this implies the length.
 #[derive(Clone, Copy, PartialEq)]

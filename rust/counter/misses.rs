@@ -1,10 +1,11 @@
 //! The spans that no cache holds, merged side by side so that they wait for memory together.
 
+use super::Counter;
 use super::block::bits;
 use super::cache::Key;
 use super::merge::Merge;
 use super::stack::Stack;
-use super::{Counter, cpu};
+use crate::cpu;
 
 const SLOTS: usize = 32;
 /// More merges than this keep memory busy without scouting.

@@ -8,7 +8,6 @@ mod ascii;
 mod block;
 mod cache;
 mod classes;
-mod cpu;
 mod data;
 mod merge;
 mod misses;
@@ -85,7 +84,7 @@ impl Counter {
 
     /// The number of tokens in `text`. Special tokens count as plain text.
     pub fn count(&self, text: &str) -> usize {
-        cpu::vectorised(
+        crate::cpu::vectorised(
             #[inline(always)]
             || Tally::count(self, text),
         )

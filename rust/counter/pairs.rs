@@ -4,9 +4,9 @@
 //! fetched before its first merge is known.
 
 use super::ShortKey;
-use super::cpu::prefetch;
 use super::data::{Data, NO_RANK, RANK_BITS, Rank, Spellings};
 use super::table::{Table, boxed, place};
+use crate::cpu::prefetch;
 
 const BUCKETS: usize = 1 << 17;
 const EMPTY: u64 = u64::MAX >> 1;

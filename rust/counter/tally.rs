@@ -8,11 +8,11 @@
 use super::ascii::{Ascii, BLOCK, Window, window};
 use super::block::{below, bits};
 use super::cache::{Cache, Key};
-use super::cpu::prefetch;
 use super::misses::Misses;
 use super::seams::CUT_WIDTH;
 use super::stack::Stack;
 use super::{Counter, LongKey, ShortKey};
+use crate::cpu::prefetch;
 
 const QUEUED_SHORT: usize = 192;
 const QUEUED_LONG: usize = 16;

@@ -164,7 +164,7 @@ impl<T> Automaton<T> {
         let mut state = ROOT;
         for hash in hashes.take(DEPTH) {
             state = self.home(state, hash) as State;
-            std::hint::black_box(self.slots[state as usize].origin);
+            crate::cpu::prefetch(&self.slots[state as usize]);
         }
     }
 

@@ -4,8 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import cyrrus as package
 import pytest
+
+import cyrrus as package
 
 SLIDES = {
     "core_lamp": {"content": "You are a shop assistant."},

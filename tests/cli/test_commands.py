@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from cyrrus import Projector, __version__, get_token_counter, load_slides
 from cyrrus.cli.arguments import TEMPLATES
 

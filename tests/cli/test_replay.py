@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from cyrrus import Projector, get_token_counter, load_slides
 from cyrrus.chat import Prompt
 from cyrrus.cli.billing import Bill, CacheTerms

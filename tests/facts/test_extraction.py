@@ -2,12 +2,12 @@ import json
 from pathlib import Path
 
 import pytest
-from cyrrus.errors import ConfigError
-from cyrrus.memory.extraction import RULES, FactExtractor, Rule, extract_facts, is_essential, reconcile
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benches.facts import persona_scores
+from cyrrus.errors import ConfigError
+from cyrrus.memory.extraction import RULES, FactExtractor, Rule, extract_facts, is_essential, reconcile
 
 HERE = Path(__file__).parent
 CONVERSATIONS = [json.loads(line) for line in (HERE / "conversations.jsonl").read_text("utf-8").splitlines()]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from cyrrus.memory.fact_index import FactIndex
 from cyrrus.search.encoder import resolve_encoder
 from cyrrus.search.query import Query
-
 from tests.embedders import Thesaurus
 
 CASES = json.loads((Path(__file__).parent / "recall.json").read_text("utf-8"))

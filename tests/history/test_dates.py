@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+
 from cyrrus.history.dates import named_days
 
 WEDNESDAY = date(2024, 3, 13)

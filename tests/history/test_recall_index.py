@@ -3,15 +3,15 @@ import time
 from datetime import datetime, timezone
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from cyrrus.history.passages import passages_of
 from cyrrus.history.recall import RecallIndex
 from cyrrus.records import Turn
 from cyrrus.search.encoder import resolve_encoder
 from cyrrus.search.query import Query
 from cyrrus.tokens import get_token_counter
-from hypothesis import given
-from hypothesis import strategies as st
-
 from tests.embedders import Thesaurus
 
 DAY = 86_400

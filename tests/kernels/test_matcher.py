@@ -5,11 +5,12 @@ import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from cyrrus._kernels import Matcher, _native
 from cyrrus._kernels import matcher as twin
 from cyrrus.folding import fold
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 # Few enough pieces that terms often occur: words, spaces, symbols, marks, and characters that fold
 # to none or to many.

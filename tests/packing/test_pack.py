@@ -1,7 +1,8 @@
 import pytest
-from cyrrus import Slide, TokenKnapsack
 from hypothesis import given
 from hypothesis import strategies as st
+
+from cyrrus import Slide, TokenKnapsack
 
 
 def slide(name, tokens, priority=500, relevance=1):

@@ -6,10 +6,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from cyrrus import LimitError, TokenKnapsack
-from cyrrus._kernels import _native, knapsack
 from hypothesis import given
 from hypothesis import strategies as st
+
+from cyrrus import LimitError, TokenKnapsack
+from cyrrus._kernels import _native, knapsack
 
 solve = TokenKnapsack.solve
 

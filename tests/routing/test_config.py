@@ -1,6 +1,7 @@
 import copy
 
 import pytest
+
 from cyrrus import ConfigError, Slide, get_token_counter
 from cyrrus.routing import config
 from cyrrus.routing.config import parse_slides

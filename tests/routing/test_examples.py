@@ -3,11 +3,11 @@ import random
 from types import SimpleNamespace
 
 import pytest
+
 from cyrrus.routing import examples as examples_module
 from cyrrus.routing.examples import ExampleIndex
 from cyrrus.search.encoder import resolve_encoder
 from cyrrus.search.query import Query
-
 from tests.embedders import Thesaurus
 
 SLIDES = {

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+
 from cyrrus import ConfigError, IntentRouter, load_slides
 
 EXPECTED = {

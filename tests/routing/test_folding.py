@@ -1,9 +1,10 @@
 import unicodedata
 
 import pytest
-from cyrrus.folding import CharacterTable, fold
 from hypothesis import given
 from hypothesis import strategies as st
+
+from cyrrus.folding import CharacterTable, fold
 
 
 @pytest.mark.parametrize(

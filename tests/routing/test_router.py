@@ -3,9 +3,9 @@ from types import SimpleNamespace
 from unittest.mock import ANY
 
 import pytest
+
 from cyrrus import IntentRouter
 from cyrrus.search.query import Query
-
 from tests.embedders import Thesaurus
 
 

@@ -7,12 +7,13 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
 from cyrrus import IntentRouter
 from cyrrus.folding import fold
 from cyrrus.routing import negation
 from cyrrus.routing.negation import CUES
-from hypothesis import assume, given
-from hypothesis import strategies as st
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("triggers.jsonl").read_bytes().splitlines()]
 

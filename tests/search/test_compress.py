@@ -1,4 +1,5 @@
 import pytest
+
 from cyrrus.search.compress import ExtractiveCompressor
 
 compress = ExtractiveCompressor().compress

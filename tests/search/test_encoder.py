@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+
 from cyrrus.errors import ConfigError
 from cyrrus.search import encoder as encoder_module
 from cyrrus.search import models
@@ -12,7 +13,6 @@ from cyrrus.search.cache import encode_cached
 from cyrrus.search.encoder import BATCH_SIZE, LONGEST_TEXT, resolve_encoder
 from cyrrus.search.query import Query
 from cyrrus.search.vectors import unit
-
 from tests.embedders import Thesaurus
 
 
@@ -30,6 +30,7 @@ async def identity_of(embedder):
     return encoder.identity
 
 
+@pytest.mark.model
 def test_what_an_embedder_argument_may_be():
     assert resolve_encoder(False) is resolve_encoder(None) is None
     assert resolve_encoder("auto") is resolve_encoder(models.DEFAULT_MODEL) is not None

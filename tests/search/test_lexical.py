@@ -1,9 +1,10 @@
 import math
 
 import pytest
-from cyrrus.search.lexical import LexicalIndex
 from hypothesis import given
 from hypothesis import strategies as st
+
+from cyrrus.search.lexical import LexicalIndex
 
 WORDS = st.lists(st.sampled_from("abcdef"), max_size=8)
 

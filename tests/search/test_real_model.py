@@ -9,6 +9,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+
 from cyrrus.search import models, onnx
 from cyrrus.search.encoder import resolve_encoder
 from cyrrus.search.query import Query
@@ -81,6 +82,7 @@ async def test_a_model_that_cannot_load_is_reported_once_and_tried_again(model_f
     assert await encoder.ready()
 
 
+@pytest.mark.model
 def test_a_silent_hub_holds_up_neither_turns_nor_exit(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as hub:
         done = run(

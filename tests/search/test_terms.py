@@ -1,11 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from cyrrus.search import terms as terms_module
 from cyrrus.search.query import Query
 from cyrrus.search.terms import forget_words, keywords, terms
-from hypothesis import given
-from hypothesis import strategies as st
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,11 @@ import time
 import hnswlib
 import numpy as np
 import pytest
-from cyrrus.search import vectors
-from cyrrus.search.vectors import VectorIndex, unit
 from hypothesis import given
 from hypothesis import strategies as st
+
+from cyrrus.search import vectors
+from cyrrus.search.vectors import VectorIndex, unit
 
 ROWS = unit(np.random.default_rng(0).standard_normal((3_000, 16), np.float32))
 

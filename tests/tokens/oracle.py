@@ -14,11 +14,12 @@ from functools import cache
 from unittest import mock
 
 import tiktoken
+from tiktoken_ext import openai_public
+
 from cyrrus._kernels import BpeCounter
 from cyrrus._kernels.counter import read_ranks
 from cyrrus.tokens import get_token_counter
 from cyrrus.tokens.exact import ENCODINGS, read_data
-from tiktoken_ext import openai_public
 
 ATOMS = [
     *"aszAZS",

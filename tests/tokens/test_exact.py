@@ -7,15 +7,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import cyrrus
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cyrrus
 from cyrrus import NATIVE, ConfigError, get_token_counter
 from cyrrus._kernels import BpeCounter
 from cyrrus.tokens import ExactCounter
 from cyrrus.tokens.exact import ENCODINGS, read_data
-from hypothesis import given
-from hypothesis import strategies as st
-
 from tests.tokens import oracle
 
 both_encodings = pytest.mark.parametrize("encoding", ENCODINGS)

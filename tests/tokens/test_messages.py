@@ -1,6 +1,7 @@
 from types import MappingProxyType
 
 import pytest
+
 from cyrrus import Message, TokenCounter, get_token_counter
 from cyrrus.tokens.base import MEDIA_TOKENS
 

@@ -5,11 +5,11 @@ import sys
 import textwrap
 
 import pytest
+from tokenizers import Tokenizer
+
 from cyrrus import ConfigError, EstimationCounter, TiktokenCounter, estimate_tokens, get_token_counter
 from cyrrus.tokens import as_counter, reference
 from cyrrus.tokens.exact import ENCODINGS
-from tokenizers import Tokenizer
-
 from tests.tokens import oracle
 
 

@@ -4,17 +4,17 @@ from functools import lru_cache
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
-from cyrrus.memory import fact_topics as topics
-from cyrrus.memory.extraction.english import words
-from cyrrus.memory.extraction.keys import key_words
-from cyrrus.memory.fact_topics import Topic
-from cyrrus.records import FactId
-from cyrrus.search.encoder import Embed, Encoder, baseline
-from cyrrus.search.lexical import LexicalIndex
-from cyrrus.search.query import Query
-from cyrrus.search.stopwords import STOP_TERMS
-from cyrrus.search.terms import terms
-from cyrrus.search.vectors import VectorIndex
+from ..records import FactId
+from ..search.encoder import Embed, Encoder, baseline
+from ..search.lexical import LexicalIndex
+from ..search.query import Query
+from ..search.stopwords import STOP_TERMS
+from ..search.terms import terms
+from ..search.vectors import VectorIndex
+from . import fact_topics as topics
+from .extraction.english import words
+from .extraction.keys import key_words
+from .fact_topics import Topic
 
 #: A match by words counts if it scores this share of the best one.
 _SHARE_OF_BEST = 0.3

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from cyrrus.memory.extraction.keys import ALLERGY_KEYS, DIET_KEYS, HEALTH_KEYS
-from cyrrus.search.stopwords import STOP_TERMS
-from cyrrus.search.terms import terms
+from ..search.stopwords import STOP_TERMS
+from ..search.terms import terms
+from .extraction.keys import ALLERGY_KEYS, DIET_KEYS, HEALTH_KEYS
 
 #: Scores, on the scale where the best match by words has 1.
 ASKED, USEFUL = 2.0, 0.6

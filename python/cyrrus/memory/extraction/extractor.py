@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from cyrrus.memory.extraction.english import (
+from .english import (
     AUXILIARIES,
     CLAUSE_ENDS,
     FILLERS,
@@ -13,7 +13,7 @@ from cyrrus.memory.extraction.english import (
     SENTENCE_ENDS,
     words,
 )
-from cyrrus.memory.extraction.grammar import (
+from .grammar import (
     CEASED,
     MOOD_WORDS,
     NEGATED,
@@ -23,13 +23,13 @@ from cyrrus.memory.extraction.grammar import (
     Node,
     mood_at,
 )
-from cyrrus.memory.extraction.keys import is_essential, slot_of
-from cyrrus.memory.extraction.phrases import MAX_WORDS, Phrase, noun_phrase
-from cyrrus.memory.extraction.rules import RULES, Rule
-from cyrrus.memory.extraction.statements import Statement, reconcile
-from cyrrus.memory.extraction.tokens import Tokens
-from cyrrus.memory.extraction.vocabulary import COMMANDS
-from cyrrus.memory.extraction.voice import is_asked, is_passing, own_claims, rest_of_clause
+from .keys import is_essential, slot_of
+from .phrases import MAX_WORDS, Phrase, noun_phrase
+from .rules import RULES, Rule
+from .statements import Statement, reconcile
+from .tokens import Tokens
+from .vocabulary import COMMANDS
+from .voice import is_asked, is_passing, own_claims, rest_of_clause
 
 _MAX_LENGTH = 80
 #: A long number, an address, or a long run that mixes letters and digits as keys do.

@@ -5,7 +5,7 @@ It errs only by letting a message through: each phrase is known by its first two
 
 from collections.abc import Iterable
 
-from cyrrus.memory.extraction.english import FILLERS, SPELLINGS, STOPS, words
+from .english import FILLERS, SPELLINGS, STOPS, words
 
 _FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _COMMON = (STOPS - words("name names like from into died passed")) | words("go take")

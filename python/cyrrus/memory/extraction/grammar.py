@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from string import Formatter
 from typing import NamedTuple
 
-from cyrrus.errors import ConfigError
-from cyrrus.memory.extraction.english import FILLERS, SPELLINGS
-from cyrrus.memory.extraction.gate import Gate
-from cyrrus.memory.extraction.kinds import KINDS, Kind, one_of
-from cyrrus.memory.extraction.rules import Rule
+from ...errors import ConfigError
+from .english import FILLERS, SPELLINGS
+from .gate import Gate
+from .kinds import KINDS, Kind, one_of
+from .rules import Rule
 
 #: How a phrase is said: "I work", "I do not work", "I no longer work".
 PLAIN, NEGATED, CEASED = range(3)

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from cyrrus.memory.extraction.english import is_number, singular, words
+from .english import is_number, singular, words
 
 #: Words in a key, built in or not, that show that the fact bears on the user's safety.
 ALLERGY_KEYS = "allergy allergies allergic allergen allergens intolerance intolerances"

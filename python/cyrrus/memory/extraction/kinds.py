@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cyrrus.memory.extraction import names, things
-from cyrrus.memory.extraction import vocabulary as known
-from cyrrus.memory.extraction.english import CLAUSE_ENDS, INDEFINITE, NUMBERS, is_number, words
-from cyrrus.memory.extraction.phrases import Phrase
+from . import names, things
+from . import vocabulary as known
+from .english import CLAUSE_ENDS, INDEFINITE, NUMBERS, is_number, words
+from .phrases import Phrase
 
 _AGE = re.compile(r"(\d{1,3})(?:-years?-old|yo|y/o)?")
 _HEIGHT = re.compile(r"[4-7]'\d{1,2}|[12]\d\dcm|[12]\.\d\dm")

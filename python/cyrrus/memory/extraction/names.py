@@ -1,9 +1,9 @@
 """Readers for the names of people, places and employers. Each gives the value in a phrase, or None."""
 
-from cyrrus.memory.extraction import vocabulary as known
-from cyrrus.memory.extraction.english import FILLERS, REQUEST_VERBS, STOPS, is_number, words
-from cyrrus.memory.extraction.phrases import Phrase, noun_phrase
-from cyrrus.memory.extraction.things import anything, described
+from . import vocabulary as known
+from .english import FILLERS, REQUEST_VERBS, STOPS, is_number, words
+from .phrases import Phrase, noun_phrase
+from .things import anything, described
 
 _LINKS = known.NAME_PARTICLES | {"of", "the", "&"}
 _BEFORE_NAMES = FILLERS | {"am", "me"}

@@ -1,6 +1,6 @@
 """Noun phrases: the stretches of a message that can be a fact's value."""
 
-from cyrrus.memory.extraction.english import (
+from .english import (
     AFTERTHOUGHTS,
     AMOUNTS,
     DETERMINERS,
@@ -9,7 +9,7 @@ from cyrrus.memory.extraction.english import (
     NAME_LIKE,
     STOPS,
 )
-from cyrrus.memory.extraction.tokens import Tokens
+from .tokens import Tokens
 
 MAX_WORDS = 6
 _LEAD_INS = DETERMINERS | (FILLERS - {"super", "do", "only"}) | {"own"}

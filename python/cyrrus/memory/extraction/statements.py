@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from cyrrus.memory.extraction.keys import OPPOSITES, displaces, identity, is_essential, slot_of
-from cyrrus.records import FactChanges, FactId
+from ...records import FactChanges, FactId
+from .keys import OPPOSITES, displaces, identity, is_essential, slot_of
 
 #: Only so many statements of one message may look through all facts, which keeps its cost linear.
 _MAX_SWEEPS = 8

@@ -2,8 +2,8 @@
 
 import re
 
-from cyrrus.memory.extraction import vocabulary as known
-from cyrrus.memory.extraction.english import (
+from . import vocabulary as known
+from .english import (
     AUXILIARIES,
     INDEFINITE,
     NUMBERS,
@@ -14,7 +14,7 @@ from cyrrus.memory.extraction.english import (
     STOPS,
     words,
 )
-from cyrrus.memory.extraction.phrases import MAX_WORDS, Phrase, noun_phrase
+from .phrases import MAX_WORDS, Phrase, noun_phrase
 
 _CLOCK = re.compile(r"[\d:.]+(?:st|nd|rd|th|[ap]\.?m)?")
 _PARTICIPLES = words("bought sold lost seen met found left taken eaten brought sent paid told hot")

@@ -2,8 +2,8 @@
 
 import re
 
-from cyrrus.memory.extraction.english import SPELLINGS
-from cyrrus.memory.extraction.vocabulary import PETS, RELATIVES, SECRETS
+from .english import SPELLINGS
+from .vocabulary import PETS, RELATIVES, SECRETS
 
 # Unlike \w, this keeps the combining marks and joiners that names in many scripts need.
 _LETTER = (

@@ -1,6 +1,6 @@
 """The nouns and adjectives by which the rules tell one kind of value from another."""
 
-from cyrrus.memory.extraction.english import WEEKDAYS, nouns, words
+from .english import WEEKDAYS, nouns, words
 
 PETS = nouns("""
     pet dog puppy pup doggy cat kitten kitty bird parrot parakeet budgie cockatiel canary fish goldfish

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from cyrrus.memory.extraction.english import (
+from .english import (
     AUXILIARIES,
     CLAUSE_ENDS,
     PASSING,

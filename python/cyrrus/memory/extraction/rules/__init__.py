@@ -1,7 +1,7 @@
 """What is learned, as a table. docs/facts.md explains the notation."""
 
-from cyrrus.memory.extraction.rules import health, home, person, tastes, work
-from cyrrus.memory.extraction.rules.rule import Rule
+from . import health, home, person, tastes, work
+from .rule import Rule
 
 __all__ = ["RULES", "Rule"]
 

@@ -1,6 +1,6 @@
 """Allergies, health and diet."""
 
-from cyrrus.memory.extraction.rules.rule import Rule
+from .rule import Rule
 
 RULES = (
     Rule(

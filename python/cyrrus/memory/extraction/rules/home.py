@@ -1,6 +1,6 @@
 """Family, pets, places and belongings."""
 
-from cyrrus.memory.extraction.rules.rule import Rule
+from .rule import Rule
 
 _HAVE = "(i|we) (have|have got)"
 _OWN = "(i|we) (have|have got|own)"

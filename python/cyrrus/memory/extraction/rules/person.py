@@ -1,6 +1,6 @@
 """Age, looks and name."""
 
-from cyrrus.memory.extraction.rules.rule import Rule
+from .rule import Rule
 
 RULES = (
     Rule("user_age", ["i (am|turned) {age}", "my age is {age}"]),

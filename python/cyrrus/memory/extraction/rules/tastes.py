@@ -1,6 +1,6 @@
 """Likes, dislikes, favourites and hobbies."""
 
-from cyrrus.memory.extraction.rules.rule import Rule
+from .rule import Rule
 
 _LIKE = "i (like|love|enjoy|adore)"
 _DISLIKE = "i (hate|dislike|detest|despise|loathe|can not stand|do not like|do not enjoy)"

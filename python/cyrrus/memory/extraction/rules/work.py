@@ -1,6 +1,6 @@
 """Work, study and projects."""
 
-from cyrrus.memory.extraction.rules.rule import Rule
+from .rule import Rule
 
 _WORK = "i (work|am working|have been working|started working|am employed)"
 

@@ -1,4 +1,4 @@
-//! What the counter asks of the processor beyond portable Rust.
+//! What the kernels ask of the processor beyond portable Rust.
 
 /// Whether this is an x86-64 processor of 2013 or later.
 #[cfg(target_arch = "x86_64")]
