@@ -10,7 +10,7 @@ from matplotlib import pyplot, ticker
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGE = DOCS / "benchmarks.md"
-SECTION = re.compile(r"(?<=<!-- )(\w+) -->\n(.*?)(?=<!-- end -->)", re.DOTALL)
+SECTION = re.compile(r"(?<=<!-- )(?!end)(\w+) -->\n(.*?)(?=<!-- end -->)", re.DOTALL)
 WITHOUT_DATA = ("http", "load", "prompt_cache")
 CHARTED = {
     "turns": "Whole turn, against the original cyrrus",
