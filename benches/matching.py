@@ -167,7 +167,7 @@ def main():
             seconds.append(time.perf_counter() - started)
         builds.append([f"{size:,}", *map(duration, seconds)])
         for kind, texts in messages.items():
-            warm_up, texts = texts[: len(texts) // 10], texts[len(texts) // 10 :]
+            warm_up, texts = texts[: len(texts) // 3], texts[len(texts) // 3 :]
             for match in contenders.values():
                 list(map(match, fresh(warm_up)))  # negation's rules are compiled on first use
             # Each of ours gets texts of its own, or the first would warm the processor for the second.
