@@ -24,12 +24,12 @@ from .grammar import (
     mood_at,
 )
 from .keys import is_essential, slot_of
-from .phrases import MAX_WORDS, Phrase, noun_phrase
+from .phrases import MAX_WORDS, Phrase, noun_phrase, with_qualifier
 from .rules import RULES, Rule
 from .statements import Statement, reconcile
 from .tokens import Tokens
 from .vocabulary import COMMANDS
-from .voice import is_asked, is_passing, own_claims, rest_of_clause
+from .voice import is_asked, is_passing, is_qualified, own_claims, rest_of_clause
 
 _MAX_LENGTH = 80
 #: A long number, an address, or a long run that mixes letters and digits as keys do.
@@ -45,6 +45,7 @@ _READINGS = {
 _CHANGES = words("now instead nowadays switched")
 #: After a comma these verbs more often give an order than go on with "I": "I love jazz, play Coltrane".
 _ALSO_COMMANDS = words("play use speak read draw write teach sing go like")
+_AVERSIONS = ("user_dislike", "user_avoids")
 _MAX_SKIPPED = 4
 _MAX_LIST = 30
 #: Reading stops here, so that one pasted document cannot fill a vault.
@@ -163,11 +164,21 @@ class _Reading:
         if is_asked(self.words, start, rest):
             return False
         count = len(self.found)
+        is_narrow = is_qualified(self.words, match.end)
         for ending in match.endings:
             rule = ending.rule
             if len(rest) > 1 and is_passing(rest) and not (ending.is_event or is_essential(rule.key)):
                 continue
             phrases = match.phrases
+            if is_narrow:
+                if match.affirms and rule.key in _AVERSIONS and phrases:
+                    # To hate "dogs that bark" is not to hate dogs.
+                    if whole := with_qualifier(phrases[-1]):
+                        phrases = (*phrases[:-1], whole)
+                    elif not is_essential(rule.key):
+                        continue
+                elif match.mood == NEGATED or (rule.ends and "no" in self.words[start : match.end - 1]):
+                    continue
             if ending.subject:
                 subject = self._subject(start)
                 if not (subject := subject and ending.subject.read(subject)):

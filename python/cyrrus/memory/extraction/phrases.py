@@ -3,6 +3,7 @@
 from .english import (
     AFTERTHOUGHTS,
     AMOUNTS,
+    CLAUSE_ENDS,
     DETERMINERS,
     FILLERS,
     IDIOMS,
@@ -66,6 +67,17 @@ def noun_phrase(tokens: Tokens, at: int) -> Phrase:
     else:
         end = start  # Running on so far, it is not one phrase.
     return Phrase(tokens, start, end, determiner)
+
+
+def with_qualifier(phrase: Phrase) -> Phrase | None:
+    """The phrase and the rest of its clause, if that is short: "coffee without milk"."""
+    for end in range(phrase.end + 1, phrase.end + MAX_WORDS + 1):
+        word = phrase.tokens.words[end]
+        if word in CLAUSE_ENDS or not word[0].isalnum():
+            return phrase.resized(end - phrase.start) if end > phrase.end + 1 else phrase
+        if word in ("you", "your"):
+            break
+    return None
 
 
 def _is_part_of_name(tokens: Tokens, at: int) -> bool:

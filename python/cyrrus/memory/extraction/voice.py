@@ -134,6 +134,17 @@ def is_asked(message: list[str], start: int, rest: list[str]) -> bool:
     return rest[-1] == "?" and message[start - 1] not in (",", "since", "because", "as", "that", "remember")
 
 
+def is_qualified(message: list[str], at: int) -> bool:
+    """Whether what follows narrows a denial: "on Sundays" and "very well" do, "at all" does not."""
+    return message[at] in _QUALIFIERS and _EMPHASES.isdisjoint(message[at + 1 : at + 3])
+
+
+_QUALIFIERS = words("""
+    that who on at in to with without after before during when very well fluently except besides other apart
+""")
+_EMPHASES = words("all any much fact general honest moment present passion least slightest speak why")
+
+
 def is_passing(rest: list[str]) -> bool:
     """Whether the clause ties itself to one occasion: "today", "this week", "on Friday"."""
     if not PASSING.isdisjoint(rest):

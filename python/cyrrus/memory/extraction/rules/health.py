@@ -11,6 +11,7 @@ RULES = (
             "my {x_allergy}",
             "i have (allergies|an allergy|a severe allergy|an allergic reaction) to {anything}",
             "i (have|have got|suffer from|developed) {x_allergy}",
+            "i have no allergies [,] (except|except for|besides|other than|apart from) {anything}",
             "my (allergy is|allergies are) [to] {anything}",
         ],
         several=True,
