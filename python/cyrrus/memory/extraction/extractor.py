@@ -28,7 +28,7 @@ from .phrases import MAX_WORDS, Phrase, noun_phrase, with_qualifier
 from .rules import RULES, Rule
 from .statements import Statement, reconcile
 from .tokens import Tokens
-from .vocabulary import COMMANDS
+from .vocabulary import COMMANDS, RELATIVES
 from .voice import is_asked, is_passing, is_qualified, own_claims, rest_of_clause
 
 _MAX_LENGTH = 80
@@ -51,6 +51,10 @@ _MAX_LIST = 30
 #: Reading stops here, so that one pasted document cannot fill a vault.
 _MAX_STATEMENTS = 200
 _AFTER_VERB_OR_SUBJECT = AUXILIARIES | words("a an the my me us it them you this")
+_THIRD_PERSON = words("""
+    says said thinks knows wants needs loves likes hates enjoys prefers lives owns speaks eats takes makes
+    gets goes keeps uses teaches
+""")
 
 
 class _Match(NamedTuple):
@@ -261,7 +265,7 @@ class _Reading:
         item = self._walk(match.fork, at, mood, match.phrases[:-1], None)
         if item is None or not item.phrases or self.words[item.end] in _AFTER_VERB_OR_SUBJECT:
             return None
-        if self.words[at] in REQUEST_VERBS:
+        if self.words[at] in REQUEST_VERBS or self._is_about_another(at, item.end):
             return None
         rule = item.endings[0].rule
         if not rule.several and (rule is match.endings[0].rule or rule.key == "user_name"):
@@ -272,6 +276,14 @@ class _Reading:
         if is_remark and not (item.affirms and (is_essential(rule.key) or rule is not match.endings[0].rule)):
             return None
         return item
+
+    def _is_about_another(self, start: int, end: int) -> bool:
+        """Whether what looks like an item opens a clause of its own: "and Anna speaks German"."""
+        words = self.words
+        if not _THIRD_PERSON.isdisjoint(words[start + 1 : end + 1]):
+            return True
+        is_relative = words[start] in ("my", "our") and words[start + 1] in RELATIVES
+        return is_relative and (words[end - 1] not in RELATIVES or words[end] in ("too", "to", "as"))
 
     def _contrast(self, match: _Match) -> None:
         """End the value that a match is set against, as in "coffee, not tea"."""
