@@ -29,7 +29,7 @@ from .rules import RULES, Rule
 from .statements import Statement, reconcile
 from .tokens import Tokens
 from .vocabulary import COMMANDS, RELATIVES
-from .voice import is_asked, is_passing, is_qualified, own_claims, rest_of_clause
+from .voice import is_asked, is_passing, is_qualified, is_reported, is_withdrawn, own_claims, rest_of_clause
 
 _MAX_LENGTH = 80
 #: A long number, an address, or a long run that mixes letters and digits as keys do.
@@ -113,7 +113,10 @@ class _Reading:
             if start >= done:
                 mood = NEGATED if self.words[start - 1] in ("not", "never") else PLAIN
                 match = self._walk(openers[self.words[start]], start + 1, mood, (), None)
-                if match and self._record(match, start):
+                if match and start and is_withdrawn(self.words, start):
+                    if match.affirms:
+                        self._record(match._replace(affirms=False), start)
+                elif match and self._record(match, start):
                     done = self._follow(match, start) - 1
                     if len(self.found) >= _MAX_STATEMENTS:
                         break
@@ -166,6 +169,8 @@ class _Reading:
         """Add the statements of a match, unless its clause takes them back. Says whether any was added."""
         rest = rest_of_clause(self.words, match.end)
         if is_asked(self.words, start, rest):
+            return False
+        if rest[-1] == "," and is_reported(self.words, match.end + len(rest)):
             return False
         count = len(self.found)
         is_narrow = is_qualified(self.words, match.end)

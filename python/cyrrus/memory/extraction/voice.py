@@ -48,10 +48,15 @@ _PASTED = nouns("""
 #: Straight before "I", these make a question or a subordinate clause: "can I", "where I live".
 _INVERTERS = AUXILIARIES | QUESTION_WORDS | words("whenever wherever once before after than or to far")
 _DOUBTS = words("sure true mean certain that")
+_DISPUTES = {("it", "true"), ("wrong", "that"), ("false", "that")}
+#: Straight before "I" or "that", these leave open whether what follows is so: "I'm worried I have gout".
+_HEDGES = words("""
+    worried worry chance chances odds possible likely sign signs idea show shows noted posted case
+""")
 #: What is said after "in my novel" is true only there.
-_FICTIONS = words("novel story game dream scenario script simulation")
+_FICTIONS = words("novel story game dream scenario script simulation exercise poem")
 _JOKES = words("kidding joking jk")
-_MARKS = frozenset(_FRAMES) | SENTENCE_ENDS | _DOUBTS | _FICTIONS | words(", ; : but because since")
+_MARKS = frozenset(_FRAMES) | SENTENCE_ENDS | _DOUBTS | _HEDGES | _FICTIONS | words(", ; : but because since")
 _LOOK = 12
 
 
@@ -83,7 +88,11 @@ def _is_subordinate(message: list[str], at: int) -> bool:
         return False
     if message[at - 1] == "time":
         return message[at - 2] in ("next", "last", "every", "each", "any", "the")
-    return message[at - 1] in _INVERTERS
+    if message[at - 1] == "as":
+        return message[at - 2] in ("soon", "long")
+    if message[at - 1] == "know":  # "How do I know I am pregnant"
+        return message[at - 2] == "i" and message[at - 3] in AUXILIARIES
+    return message[at - 1] in _INVERTERS or (message[at - 1] == "like" and message[at - 2] not in CLAUSE_ENDS)
 
 
 def _reach(message: list[str], at: int) -> int:
@@ -93,9 +102,14 @@ def _reach(message: list[str], at: int) -> int:
             return _NOWHERE
         return _SENTENCE if _PASTED.isdisjoint(message[max(at - _LOOK, 0) : at]) else _MESSAGE
     if word in _FICTIONS:
-        return _SENTENCE if message[at - 2] == "in" else _NOWHERE
+        is_setting = message[at - 2] == "in" or (message[at - 2], previous) == ("for", "this")
+        return _SENTENCE if is_setting or message[at + 1] == "where" else _NOWHERE
+    if word in _HEDGES:
+        is_aside = previous in ("no", "that", "any", "this", "which", "good", "great")  # "in that case I"
+        return _CLAUSE if message[at + 1] in ("i", "that") and not is_aside else _NOWHERE
     if word in _DOUBTS:
-        return _CLAUSE if previous == "not" else _NOWHERE
+        is_doubted = previous == "not" or (previous, word) in _DISPUTES
+        return _CLAUSE if is_doubted else _NOWHERE
     if word in _OWN_VERBS and (previous in _OWN_SOURCES or message[at + 1] in ("me", "you")):
         return _NOWHERE if previous in _OWN_SOURCES or word == "tell" else _SENTENCE
     # Most of these words are also nouns or take other objects. They report only what follows closely.
@@ -132,6 +146,28 @@ def rest_of_clause(message: list[str], at: int) -> list[str]:
 def is_asked(message: list[str], start: int, rest: list[str]) -> bool:
     """Whether the clause is itself the question, and not an aside in one: "any tips, I'm vegan?"."""
     return rest[-1] == "?" and message[start - 1] not in (",", "since", "because", "as", "that", "remember")
+
+
+def is_reported(message: list[str], at: int) -> bool:
+    """Whether the words from a position give those before them to somebody else: "she said", "says Ann"."""
+    tag = rest_of_clause(message, at)
+    if _SAYINGS.isdisjoint(tag) or tag[-1] not in SENTENCE_ENDS or not _OWN_SOURCES.isdisjoint(tag):
+        return False
+    return tag[0] in _SAYINGS or tag[-2] in _SAYINGS or tag[-3:-1] == ["told", "me"]
+
+
+_SAYINGS = words("said says told wrote writes replied")
+
+
+def is_withdrawn(message: list[str], start: int) -> bool:
+    """Whether the claim follows an order to drop it: "forget that I live in Rome"."""
+    at = start - 1 - (message[start - 1] == "that")
+    if message[at] == "fact":
+        at -= 2
+    if message[at] not in ("forget", "delete", "remove", "erase"):
+        return False
+    is_request = message[at - 1] == "you" and message[at - 2] in ("can", "could", "please")
+    return is_request or message[at - 1] in SENTENCE_ENDS or message[at - 1] in (",", "please", "now")
 
 
 def is_qualified(message: list[str], at: int) -> bool:
