@@ -35,6 +35,8 @@ _MAX_LENGTH = 80
 #: A long number, an address, or a long run that mixes letters and digits as keys do.
 _CONFIDENTIAL = re.compile(r"\d{5}|\d{3}[ -]\d{2}|[@=]|://|\d[^\s]{12}|[^\s]{12}\d|[^\s]{32}")
 _SEPARATORS = words(", and & or nor but plus")
+_HESITATIONS = words(", - – — sorry oops no wait actually er")
+_AMENDS = {("i", "mean"), ("i", "meant"), ("or", "rather"), ("make", "that")}
 _CONTRASTS = words("not over to instead rather")
 #: By the mood of the user's words: the mood of the phrases that they match, and whether they affirm those.
 _READINGS = {
@@ -230,12 +232,38 @@ class _Reading:
         for _ in range(_MAX_LIST):
             if self.words[match.end] in SENTENCE_ENDS:
                 break
-            following = self._sequel(match) or self._next_verb(match, start) or self._next_item(match)
+            following = (
+                self._amendment(match)
+                or self._sequel(match)
+                or self._next_verb(match, start)
+                or self._next_item(match)
+            )
             if not (following and self._record(following, start)):
                 self._contrast(match)
                 break
             match = following
         return match.end
+
+    def _amendment(self, match: _Match) -> _Match | None:
+        """As in "Rome, I mean Milan" and "not Bob, it's Rob". The value that it replaces is ended."""
+        words, at = self.words, match.end
+        while words[at] in _HESITATIONS:
+            at += 1
+        pair = words[at], words[at + 1]
+        if pair in _AMENDS or (
+            pair == ("it", "is") and not match.affirms and match.endings[0].rule.key == "user_name"
+        ):
+            at += 2 + (words[at + 2] == ",")
+        elif at < match.end + 2 or words[at - 1] != "," or self.tokens.written[at].islower():
+            return None  # "Rome, sorry, Milan", but not "Rome, sorry, typo"
+        if words[at] in FILLERS:  # "I mean really allergic" only insists.
+            return None
+        item = match.fork and self._walk(match.fork, at, PLAIN, match.phrases[:-1], None)
+        if not item or item.endings != match.endings or words[item.end] not in CLAUSE_ENDS:
+            return None
+        if match.affirms:
+            self._state(match.endings[0], match.phrases, holds=False)
+        return item
 
     def _sequel(self, match: _Match) -> _Match | None:
         """As in "a nurse at Oakmill"."""

@@ -34,12 +34,17 @@ RULES = (
     Rule("user_condition", "i have high blood pressure", several=True, value="high blood pressure"),
     Rule("user_condition", "i have a heart condition", several=True, value="heart condition"),
     Rule("user_condition", "i (use|am in) a wheelchair", several=True, value="uses a wheelchair"),
+    Rule(
+        "user_condition", "i (gave birth|had the baby|had my baby)", several=True, ends=True, value="pregnant"
+    ),
     Rule("user_medication", "i (take|am taking|am on) {medicine}", several=True),
+    Rule("user_medication", "i (stopped taking|quit taking|came off) {medicine}", several=True, ends=True),
     Rule(
         "user_diet",
         ["i (am|eat|keep|went|became|have been|have gone) {diet}", "i (am on|follow|eat) {x_diet}"],
         several=True,
     ),
+    Rule("user_diet", "i (stopped|quit|gave up) being {diet}", several=True, ends=True),
     Rule("user_diet", "i (am|eat) gluten free", several=True, value="gluten-free"),
     Rule("user_diet", "i (am|eat) dairy free", several=True, value="dairy-free"),
     Rule(

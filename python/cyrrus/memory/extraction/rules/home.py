@@ -16,7 +16,13 @@ RULES = (
     Rule("user_pet", f"my {{pet}} {_NAMED} {{name}}", several=True, value="{pet} named {name}"),
     Rule(
         "user_pet",
-        ["my {pet} (died|passed away)", "i have no {pet}", "i (gave away|rehomed) {pet}"],
+        [
+            "my {pet} (died|passed away)",
+            "i have no {pet}",
+            "(i|we) (gave away|rehomed) {pet}",
+            "(i|we) gave {pet} away",
+            "(i|we) [had to] put my {pet} (down|to sleep)",
+        ],
         several=True,
         ends=True,
     ),
@@ -25,7 +31,12 @@ RULES = (
     Rule("user_family", "with {relative}", several=True, after="user_marital_status"),
     Rule("user_family", "(of|to|with) {relative}", several=True, after="user_family_role"),
     Rule("user_family", "(i|we) had a baby", several=True, value="baby"),
-    Rule("user_family", ["i have no {relative}", "i broke up with {relative}"], several=True, ends=True),
+    Rule(
+        "user_family",
+        ["i have no {relative}", "i broke up with {relative}", "my {relative} and i (broke|split) up"],
+        several=True,
+        ends=True,
+    ),
     Rule("user_family_role", "i am {family_role}", several=True),
     Rule("user_family_role", "i am [an] only child", several=True, value="only child"),
     Rule("user_marital_status", "i (am|got|have been) {marital_state}"),
@@ -77,6 +88,7 @@ RULES = (
         several=True,
     ),
     Rule("user_vehicle", ["i (drive|ride) {vehicle}", f"{_OWN} {{make_of_car}}", "i bought {make_of_car}"]),
+    Rule("user_vehicle", "i (traded|swapped) [in] my {anything} [in] for {vehicle}"),
     Rule("user_vehicle", "my (car|truck) is {make_of_car}"),
     Rule(
         "user_vehicle", ["i sold {make_of_car}", "i sold my (car|truck)", "i no longer have a car"], ends=True
