@@ -123,6 +123,7 @@ KINDS = {
     "thing": Kind(things.thing),
     "things": Kind(things.things),
     "bare_things": Kind(things.bare_things),
+    "tool": Kind(things.tool),
     "choice": Kind(things.choice),
     "title": Kind(things.title),
     "topic": Kind(things.topic),

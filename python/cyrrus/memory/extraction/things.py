@@ -17,6 +17,8 @@ from .english import (
 from .phrases import MAX_WORDS, Phrase, noun_phrase
 
 _CLOCK = re.compile(r"[\d:.]+(?:st|nd|rd|th|[ap]\.?m)?")
+_LIKE_A_PASSWORD = re.compile(r"(?=.*\d).{6,}")
+_WAYS_IN = words("log logging sign signing unlock unlocking authenticate")
 _PARTICIPLES = words("bought sold lost seen met found left taken eaten brought sent paid told hot")
 _UNREAL = words("former ex future aspiring wannabe fake potential prospective imaginary childhood stuffed")
 _POINTERS = words("second third earlier later cheaper previous new latest following current")
@@ -95,6 +97,15 @@ def things(phrase: Phrase) -> Phrase | None:
 
 def bare_things(phrase: Phrase) -> Phrase | None:
     return None if phrase.determiner == "the" else things(phrase)
+
+
+def tool(phrase: Phrase) -> Phrase | None:
+    """Not a password, which people also "use": to log in, or "for my bank"."""
+    if phrase.next_word in ("to", "for", "on", "as"):
+        purpose = phrase.tokens.words[phrase.end + 1]
+        if purpose in _WAYS_IN or (purpose == "my" and _LIKE_A_PASSWORD.fullmatch(phrase.words[-1])):
+            return None
+    return bare_things(phrase)
 
 
 def choice(phrase: Phrase) -> Phrase | None:

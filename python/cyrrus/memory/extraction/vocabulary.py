@@ -184,7 +184,7 @@ SOFTWARE = words("""
     ios iphone vim neovim emacs vscode github gitlab slack gmail outlook excel chrome firefox terminal cloud
 """)
 SECRETS = nouns("""
-    password passcode passphrase passwd pwd pin secret token credential apikey key cvv cvc ssn otp login
+    password passcode passphrase passwd pwd pw pin secret token credential apikey key cvv cvc ssn otp login
 """)
 #: A value that holds one of these is addressed to the model.
 COMMANDS = words("""

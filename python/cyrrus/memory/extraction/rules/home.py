@@ -109,6 +109,6 @@ RULES = (
         ["i collect {things}", "i have a [large|big|huge] collection of {things}"],
         several=True,
     ),
-    Rule("user_tool", "i (use|code in|program in|switched to) {bare_things}", several=True),
+    Rule("user_tool", "i (use|code in|program in|switched to) {tool}", several=True),
     Rule("user_tool", "i (stopped using|quit using|switched from) {things}", several=True, ends=True),
 )
