@@ -119,6 +119,7 @@ _ADVERBS = words("""
     fluently forever however immediately last lately later maybe monthly more never next no not nowadays
     once perhaps probably professionally competitively remotely sadly soon together too twice unfortunately
     weekly well yearly yet if unless nightly occasionally religiously constantly quickly first
+    socially heavily moderately casually healthily abroad enough
 """)
 _ASIDES = words("""
     please thanks thank thx lol lmao haha hahaha btw fyi tbh imo ok okay yes yeah yep nope hi hello hey

@@ -57,6 +57,7 @@ _THIRD_PERSON = words("""
     says said thinks knows wants needs loves likes hates enjoys prefers lives owns speaks eats takes makes
     gets goes keeps uses teaches
 """)
+_VERBS_OR_NOUNS = words("plays drinks drives works watches studies reads cooks prefer love hate enjoy eat")
 
 
 class _Match(NamedTuple):
@@ -314,6 +315,8 @@ class _Reading:
         """Whether what looks like an item opens a clause of its own: "and Anna speaks German"."""
         words = self.words
         if not _THIRD_PERSON.isdisjoint(words[start + 1 : end + 1]):
+            return True
+        if not _VERBS_OR_NOUNS.isdisjoint(words[start + 1 : end - 1]):
             return True
         is_relative = words[start] in ("my", "our") and words[start + 1] in RELATIVES
         return is_relative and (words[end - 1] not in RELATIVES or words[end] in ("too", "to", "as"))

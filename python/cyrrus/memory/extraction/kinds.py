@@ -15,6 +15,7 @@ _HEIGHT = re.compile(r"[4-7]'\d{1,2}|[12]\d\dcm|[12]\.\d\dm")
 _SKILL_LEVELS = words("""
     good great bad terrible awful horrible decent poor avid amateur hard safe slow fast careful confident
 """)
+_AS_A_HOBBY = {("in", "my", "spare"), ("in", "my", "free"), ("as", "a", "hobby")}
 _DEGREES = words("""
     big huge massive avid great major diehard die-hard lifelong total real severe serious mild bad slight
     terrible deadly life-threatening strict native fluent
@@ -64,6 +65,8 @@ def _job(phrase: Phrase) -> Phrase | None:
         return None
     if phrase.determiner == "my" or (phrase.determiner == "the" and phrase.next_word not in ("of", "at")):
         return None
+    if tuple(phrase.tokens.words[phrase.end : phrase.end + 3]) in _AS_A_HOBBY:
+        return None
     is_other = _AGE.fullmatch(phrase.words[0]) or not _SKILL_LEVELS.isdisjoint(phrase.words)
     return None if is_other else things.described(phrase)
 
@@ -75,6 +78,12 @@ def _quality(phrase: Phrase) -> Phrase | None:
     return None if is_number(phrase.words[0]) else things.described(phrase)
 
 
+def _family_role(phrase: Phrase) -> Phrase | None:
+    """Not as in "my mother's carer" or "a dog mom"."""
+    is_other = phrase.next_word == "'s" or not known.PETS.isdisjoint(phrase.words)
+    return None if is_other else things.described(phrase)
+
+
 def _age(phrase: Phrase) -> Phrase | None:
     """A number that nothing but a unit of age follows."""
     first, all_words = phrase.words[0], phrase.tokens.words
@@ -83,7 +92,7 @@ def _age(phrase: Phrase) -> Phrase | None:
         if not match or not 4 < int(match[1]) < 120:
             return None
         length = 1
-    elif first.partition("-")[0] in NUMBERS:
+    elif first.partition("-")[0] in NUMBERS and first not in ("one", "two", "three", "four"):
         length = 2 if all_words[phrase.start + 1] in NUMBERS else 1
     else:
         return None
@@ -151,7 +160,7 @@ KINDS = {
     "gender": Kind(_quality, known.GENDERS),
     "trait": Kind(_quality, known.TRAITS),
     "marital_state": Kind(_quality, known.MARITAL_STATES),
-    "family_role": one_of(known.FAMILY_ROLES),
+    "family_role": Kind(_family_role, known.FAMILY_ROLES),
     "job_state": one_of(known.JOB_STATES),
     "school": one_of(known.SCHOOLS),
     "degree": one_of(known.DEGREES),

@@ -12,11 +12,16 @@ _THE_PLACES = words("""
     us usa u.s u.s.a uk u.k uae states kingdom netherlands philippines bahamas republic bronx midwest south
     north east west northwest northeast southwest southeast caribbean
 """)
-_NOT_PLACES = known.SOFTWARE | words("""
+_NOT_PLACES = (
+    known.SOFTWARE
+    | known.MONTHS
+    | words("""
     fear hope pain denial peace harmony poverty luxury sin hell chaos shame past present future world
     bubble shadow reality dreams step page section line folder directory branch tab screen support sales
-    billing premium basic pro checking savings paperless production
+    billing premium basic pro checking savings paperless production style money wealth beginnings care pajamas
+    sweatpants
 """)
+)
 _NOT_EMPLOYERS = known.RELATIVES | words("""
     free fun money living night nights noon midnight morning mornings evening evenings afternoon weekend
     weekends pace speed desk silence home tips peanuts wage shifts while years months

@@ -19,6 +19,13 @@ from .phrases import MAX_WORDS, Phrase, noun_phrase
 _CLOCK = re.compile(r"[\d:.]+(?:st|nd|rd|th|[ap]\.?m)?")
 _LIKE_A_PASSWORD = re.compile(r"(?=.*\d).{6,}")
 _WAYS_IN = words("log logging sign signing unlock unlocking authenticate")
+_AFTER_A_TIME = known.MONTHS | {"pm", "o'clock"}
+#: From a phrase's last word on, what shows that it is no pet, condition or state of the user's.
+_NOT_LITERAL = re.compile(
+    r"(blind|deaf) to |engaged (in|with) |married to my (job|work)|separated from my (luggage|bag|group)"
+    r"|anxiety about |disabled from |(cancer|diabetes|disease) in (my|the) family|eyes (for|on) "
+    r"|\S+ (in|on) (my|the) (oven|fridge|freezer|stove|grill|throat)|monkey on my back"
+)
 _PARTICIPLES = words("bought sold lost seen met found left taken eaten brought sent paid told hot")
 _UNREAL = words("former ex future aspiring wannabe fake potential prospective imaginary childhood stuffed")
 _POINTERS = words("second third earlier later cheaper previous new latest following current")
@@ -40,11 +47,11 @@ _INCOMPLETE = words("""
     asking saying telling knowing hearing listening watching waiting working living hang be stay keep spend
 """)
 #: What can be said of a favourite without naming it: "my favorite song is playing".
-_NEWS = words("closed closing broken gone sold playing coming dying leaving")
+_NEWS = words("closed closing broken gone sold playing coming dying leaving losing winning")
 _IN_TITLES = words("and & the a in on with to against at of")
 _NOT_PROJECTS = words("""
     email letter message note function test query homework dinner lunch breakfast fever rash headache cough
-    symptoms project laptop computer weekends credit confidence trust
+    symptoms project laptop computer weekends credit confidence trust taxes
 """)
 
 
@@ -52,14 +59,16 @@ def anything(phrase: Phrase) -> Phrase | None:
     first = phrase.words[0]
     if phrase.words[-1] in _NO_VALUES and not (len(phrase.words) > 1 and phrase.text.istitle()):
         return None
-    is_time = first[0].isdigit() and (
-        _CLOCK.fullmatch(phrase.words[-1]) or phrase.words[-1] in ("pm", "o'clock")
-    )
+    is_time = first[0].isdigit() and (_CLOCK.fullmatch(phrase.words[-1]) or phrase.words[-1] in _AFTER_A_TIME)
     return None if is_time else phrase
 
 
 def described(phrase: Phrase) -> Phrase | None:
     """A noun with its adjectives, and not with a verb as in "I have called mom"."""
+    if phrase.next_word in PREPOSITIONS and _NOT_LITERAL.match(
+        " ".join(phrase.tokens.words[phrase.end - 1 : phrase.end + 3])
+    ):
+        return None
     if len(phrase.words) == 1:
         return phrase
     first = phrase.words[0]

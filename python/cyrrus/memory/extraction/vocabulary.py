@@ -176,6 +176,7 @@ VAGUE = (
     date slot flight ticket reservation booking appointment order account card number address refund
     complaint mistake error bug request payment transfer list guy person reason kind type sort half
     detail service assistance purchase call decision report effort room venue hotel joke following above
+    rule motto
 """)
 )
 SOFTWARE = words("""

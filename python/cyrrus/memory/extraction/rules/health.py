@@ -26,7 +26,7 @@ RULES = (
     Rule(
         "user_condition",
         [
-            "i (am|have|have got|suffer from) {condition}",
+            "i (am|have|have got|suffer from|live with) {condition}",
             "i (was|am|have been|got) diagnosed with {anything}",
         ],
         several=True,

@@ -5,7 +5,7 @@ from .rule import Rule
 RULES = (
     Rule("user_age", ["i (am|turned) {age}", "my age is {age}"]),
     Rule("user_age", ", {age}", after="user_name"),
-    Rule("user_birthday", "my birthday is [on|in] {date}"),
+    Rule("user_birthday", ["my birthday is [on|in] {date}", "i was born (on|in) {date}"]),
     Rule("user_gender", "i am {gender}"),
     Rule("user_gender", "[year old] {gender}", after="user_age"),
     Rule("user_pronouns", "my pronouns are {she/her|he/him|they/them|she/they|he/they}"),
