@@ -112,6 +112,7 @@ VEHICLES = nouns("""
 """)
 DWELLINGS = nouns("""
     house home apartment flat condo studio loft cabin cottage bungalow mansion townhouse trailer dorm
+    houseboat
     basement farm ranch city town village suburb countryside country mountain woods forest desert beach
     coast island lake river ocean sea area neighborhood neighbourhood boat van park community
 """)

@@ -6,7 +6,7 @@ RULES = (
     Rule(
         "user_allergy",
         [
-            "i am [a bit|a little] allergic to {anything}",
+            "i (am|are) [a bit|a little] allergic to {anything}",
             "i have {listed_allergen}",
             "my {x_allergy}",
             "i have (allergies|an allergy|a severe allergy|an allergic reaction) to {anything}",
@@ -41,7 +41,7 @@ RULES = (
     Rule("user_medication", "i (stopped taking|quit taking|came off) {medicine}", several=True, ends=True),
     Rule(
         "user_diet",
-        ["i (am|eat|keep|went|became|have been|have gone) {diet}", "i (am on|follow|eat) {x_diet}"],
+        ["i (am|are|eat|keep|went|became|have been|have gone) {diet}", "i (am on|follow|eat) {x_diet}"],
         several=True,
     ),
     Rule("user_diet", "i (stopped|quit|gave up) being {diet}", several=True, ends=True),
@@ -57,6 +57,6 @@ RULES = (
         several=True,
     ),
     Rule("user_avoids", "i (stopped|quit|gave up) drinking", several=True, value="alcohol"),
-    Rule("user_eats", "i eat {bare_things}", several=True),
-    Rule("user_drinks", "i drink {bare_things}", several=True),
+    Rule("user_eats", "i eat [too much|too many] {bare_things}", several=True),
+    Rule("user_drinks", "i drink [too much|too many] {bare_things}", several=True),
 )

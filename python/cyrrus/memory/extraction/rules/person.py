@@ -4,6 +4,9 @@ from .rule import Rule
 
 RULES = (
     Rule("user_age", ["i (am|turned) {age}", "my age is {age}"]),
+    Rule(
+        "user_age", "i am in my {twenties|thirties|forties|fifties|sixties|seventies|20s|30s|40s|50s|60s|70s}"
+    ),
     Rule("user_age", ", {age}", after="user_name"),
     Rule("user_birthday", ["my birthday is [on|in] {date}", "i was born (on|in) {date}"]),
     Rule("user_gender", "i am {gender}"),
@@ -12,7 +15,9 @@ RULES = (
     Rule("user_height", "i am {height}"),
     Rule("user_appearance", "i (have|have got|wear) {feature}", several=True),
     Rule("user_appearance", "my {hair|eyes} (is|are) {color}", several=True, value="{color} {hair}"),
+    Rule("user_appearance", "i (dye|dyed) my hair {color}", several=True, value="{color} hair"),
     Rule("user_trait", "i am {trait}", several=True),
+    Rule("user_trait", "i am left handed", several=True, value="left-handed"),
     Rule(
         "user_name",
         [

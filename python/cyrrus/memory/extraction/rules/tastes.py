@@ -23,7 +23,10 @@ RULES = (
             "{thing} (is|are) my [all time|all-time|absolute] favorite {topic}",
         ],
     ),
-    Rule("user_favorite_{topic}", "my favorite {topic} to (eat|do|play|watch|read|visit|go) is [to] {title}"),
+    Rule(
+        "user_favorite_{topic}",
+        "my favorite {topic} to (eat|drink|do|play|watch|read|visit|go|be|cook|wear) is [to] {title}",
+    ),
     Rule(
         "user_preference",
         [
@@ -48,7 +51,8 @@ RULES = (
             "i am (into|obsessed with|passionate about|addicted to|fond of|crazy about) {thing}",
             "i am a [big|huge|massive|great] fan of {thing}",
             "i am {x_fan}",
-            "i (listen to|watch) {things}",
+            "i am a sucker for {thing}",
+            "i (listen to|watch) [too much|too many] {things}",
             "i read {reading}",
             "i have (loved|liked|enjoyed|a passion for) {thing}",
             "{thing} (is|are) my (favorite|favorites|passion)",
@@ -78,12 +82,12 @@ RULES = (
         "user_hobby",
         [
             "my [main|favorite] (hobby is|hobbies are|hobbies include|pastime is) [to] {thing}",
-            "{thing} (is|are) (my|a) (hobby|hobbies)",
+            "{thing} (is|are) (my|a|one of my) (hobby|hobbies)",
             "i (play|can play|have been playing|practice|practise) {things}",
             "i [can|know how to] {pastime}",
             "one of my hobbies is {thing}",
             "i (ride|grow|make) [my own] {horses|motorcycles|vegetables|flowers|jewelry|candles|pottery}",
-            "i go to the {gym|pool|dojo} (every|daily|twice|on)",
+            "i go to the {gym|pool|dojo} (every|daily|twice|three|four|five|on)",
             "i spend (a lot of|most of my|all my) [free|spare] time [playing|watching] {things}",
             "i go {doing}",
             "i (took up|spend my free time|spend my spare time|spend my weekends) {doing}",
@@ -94,5 +98,6 @@ RULES = (
     Rule("user_hobby", "i work out (every|daily|at|twice|three|four|five)", several=True, value="work out"),
     Rule("user_hobby", "i run (every|daily|twice|three|four|five)", several=True, value="running"),
     Rule("user_member_of", ["i (am in|am on|belong to|am a member of|am part of) {group}"], several=True),
+    Rule("user_member_of", "i (go to|attend) {church|mosque|synagogue} (every|on)", several=True),
     Rule("user_hobby", "i (stopped|quit|gave up) [playing] {things}", several=True, ends=True),
 )

@@ -27,7 +27,7 @@ RULES = (
     Rule("user_job", "[years old|year old] [,] {job}", after="user_age"),
     Rule("user_job", ", {job}", after="user_name"),
     Rule("user_job", "i am [a] stay at home {family_role}", value="stay at home {family_role}"),
-    Rule("user_job", "i am self employed", value="self-employed"),
+    Rule("user_job", "i (am self employed|work for myself)", value="self-employed"),
     Rule("user_job", "i am unemployed", value="unemployed"),
     Rule("user_job", "i (am retired|retired|have retired)", value="retired"),
     Rule("user_job", "i (quit|lost|left) my job", ends=True),
@@ -48,8 +48,9 @@ RULES = (
     ),
     Rule("user_workplace", "i work on {farm|ranch|ship|boat|rig}"),
     Rule("user_works_in", "i work in {field}"),
-    Rule("user_works_with", "i work with {bare_things}", several=True),
+    Rule("user_works_with", "i (work with|sell|repair|restore|breed) {bare_things}", several=True),
     Rule("user_workplace", ["at {employer}", "for {proper_name}"], after="user_job"),
+    Rule("user_workplace", "at {employer}", after="user_work_style"),
     Rule("user_work_style", "i work from home", value="from home"),
     Rule("user_work_style", "i work {nights|weekends|shift|shifts}"),
     Rule(
@@ -65,11 +66,13 @@ RULES = (
         ],
         ends=True,
     ),
-    Rule("user_teaches", "i teach {field}", several=True),
+    Rule("user_teaches", "i (teach|coach) {field}", several=True),
     Rule(
         "user_school",
         [
             "i (go to|attend|am in|am attending|am enrolled in|started) {school}",
+            "i am in my (first|second|third|last|final|senior) year (of|at|in) {school}",
+            "i am in {grade|grader}",
             "i am a (freshman|sophomore|junior|senior) (in|at) {school}",
             "i (study|am studying|am enrolled|am a student) at {employer}",
         ],
@@ -102,6 +105,8 @@ RULES = (
         "user_goal",
         [
             "(i want|i hope|i am studying|i am training|my dream is|my goal is) to (be|become) {job}",
+            "i (am going to|go to|am in) (school|college) to (be|become) {job}",
+            "my dream job is [to be|being] {job}",
             "i dream of (being|becoming) {job}",
             "i am an aspiring {job}",
             "i am training for {marathon|triathlon|ironman|olympics}",
