@@ -116,7 +116,7 @@ class _Reading:
             if start >= done:
                 mood = NEGATED if self.words[start - 1] in ("not", "never") else PLAIN
                 match = self._walk(openers[self.words[start]], start + 1, mood, (), None)
-                if match and start and is_withdrawn(self.words, start):
+                if match and self.words[start - 1] in ("that", "forget") and is_withdrawn(self.words, start):
                     if match.affirms:
                         self._record(match._replace(affirms=False), start)
                 elif match and self._record(match, start):
@@ -248,6 +248,8 @@ class _Reading:
     def _amendment(self, match: _Match) -> _Match | None:
         """As in "Rome, I mean Milan" and "not Bob, it's Rob". The value that it replaces is ended."""
         words, at = self.words, match.end
+        if words[at] not in _HESITATIONS and words[at + 1] not in ("mean", "meant", "rather", "is"):
+            return None
         while words[at] in _HESITATIONS:
             at += 1
         pair = words[at], words[at + 1]
