@@ -11,6 +11,7 @@ from .english import (
     FILLERS,
     REQUEST_VERBS,
     SENTENCE_ENDS,
+    is_number,
     words,
 )
 from .grammar import (
@@ -257,7 +258,11 @@ class _Reading:
             pair == ("it", "is") and not match.affirms and match.endings[0].rule.key == "user_name"
         ):
             at += 2 + (words[at + 2] == ",")
-        elif at < match.end + 2 or words[at - 1] != "," or self.tokens.written[at].islower():
+        elif (
+            at < match.end + 2
+            or words[at - 1] != ","
+            or not (is_number(words[at]) or self.tokens.written[at][0].isupper())
+        ):
             return None  # "Rome, sorry, Milan", but not "Rome, sorry, typo"
         if words[at] in FILLERS:  # "I mean really allergic" only insists.
             return None

@@ -183,5 +183,6 @@ KINDS = {
     "x_intolerance": _before("intolerant intolerance"),
     "x_speaker": _before("speaker"),
     "x_major": _before("major"),
+    "x_grade": _before("grade"),
     "x_diet": _before("diet"),
 }

@@ -99,7 +99,7 @@ RULES = (
             f"{_OWN} {{possession}}",
             "(i|we) own {anything}",
             "(i|we) bought {house|home|condo|car|boat}",
-            "i (run|started) {business|company|shop|store|cafe|restaurant|bakery}",
+            "i (run|started my own) {business|company|shop|store|cafe|restaurant|bakery}",
         ],
         several=True,
     ),

@@ -72,11 +72,11 @@ RULES = (
         [
             "i (go to|attend|am in|am attending|am enrolled in|started) {school}",
             "i am in my (first|second|third|last|final|senior) year (of|at|in) {school}",
-            "i am in {grade|grader}",
             "i am a (freshman|sophomore|junior|senior) (in|at) {school}",
             "i (study|am studying|am enrolled|am a student) at {employer}",
         ],
     ),
+    Rule("user_school", "i am in {x_grade}", value="{x_grade} grade"),
     Rule("user_school", "at {employer}", after="user_studies"),
     Rule(
         "user_studies",
