@@ -33,8 +33,9 @@ from .vocabulary import COMMANDS, RELATIVES
 from .voice import is_asked, is_passing, is_qualified, is_reported, is_withdrawn, own_claims, rest_of_clause
 
 _MAX_LENGTH = 80
+_LONG_RUN = 32
 #: A long number, an address, or a long run that mixes letters and digits as keys do.
-_CONFIDENTIAL = re.compile(r"\d{5}|\d{3}[ -]\d{2}|[@=]|://|\d[^\s]{12}|[^\s]{12}\d|[^\s]{32}")
+_CONFIDENTIAL = re.compile(rf"\d{{5}}|\d{{3}}[ -]\d\d|[@=]|://|\d\S{{12}}|\S{{12}}\d|\S{{{_LONG_RUN}}}")
 _SEPARATORS = words(", and & or nor but plus")
 _HESITATIONS = words(", - – — sorry oops no wait actually er")
 _AMENDS = {("i", "mean"), ("i", "meant"), ("or", "rather"), ("make", "that")}
@@ -216,7 +217,12 @@ class _Reading:
         key = rule.key
         if "{" in key:
             key = key.format_map({n: "_".join(p.words) for n, p in zip(names, phrases, strict=True)})
-        if len(key) > _MAX_LENGTH or len(value) > _MAX_LENGTH or _CONFIDENTIAL.search(value):
+        is_plain = len(value) < _LONG_RUN and value.replace(" ", "").isalpha()  # spares most the search
+        if (
+            len(key) > _MAX_LENGTH
+            or len(value) > _MAX_LENGTH
+            or (not is_plain and _CONFIDENTIAL.search(value))
+        ):
             return
         slot = slot_of(key, value) if rule.several else ""
         self.found.append(Statement(key, value, slot, holds, is_change))
