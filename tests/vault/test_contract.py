@@ -6,6 +6,7 @@ import random
 import pytest
 
 from cyrrus import MemoryVault, PostgresBackend, SQLiteBackend
+from cyrrus.storage import reading, writing
 from tests.support import facts_of, text_of, until, user_texts
 
 
@@ -103,16 +104,14 @@ async def test_two_workers_that_answer_at_once_lose_neither_turn(make_worker, ll
 
 
 async def test_freshness_checks_and_commits_are_grouped(make_worker, monkeypatch):
-    bot, attempts = make_worker(), []
-    database = bot.memory.backend.store.database
-    attempt = database.attempt
-    monkeypatch.setattr(
-        database, "attempt", lambda job, write: attempts.append(write) or attempt(job, write=write)
-    )
+    bot, jobs = make_worker(), []
+    save, snapshots = writing.save, reading.snapshots
+    monkeypatch.setattr(writing, "save", lambda *args: jobs.append("write") or save(*args))
+    monkeypatch.setattr(reading, "snapshots", lambda *args: jobs.append("read") or snapshots(*args))
     for _ in range(2):
         await asyncio.gather(*(bot.process("hi", n) for n in range(500)))
-    assert 0 < attempts.count(True) < 200
-    assert 0 < attempts.count(False) < 200
+    assert 0 < jobs.count("write") < 200
+    assert 0 < jobs.count("read") < 200
 
 
 @pytest.mark.parametrize(("recall_tokens", "stored"), [(0, 3), (100, 8)])

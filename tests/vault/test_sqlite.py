@@ -1,12 +1,13 @@
 import sqlite3
 import stat
+import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from cyrrus import LimitError, Projector, StorageError
-from cyrrus.storage import queue
+from cyrrus.storage import queue, writing
 from tests.support import LAMP, SLIDES, facts_of, posix_only, run_python, text_of, user_texts
 
 
@@ -93,6 +94,36 @@ async def test_a_long_held_lock_leaves_replies_flowing_and_loses_nothing(
     assert user_texts(await make_bot().build_messages("x", "u")) == ["one", "my name is Ada", "three", "x"]
     await bot.process("four", "u")
     assert bot.last_trace["error"] is None
+
+
+async def test_a_disk_that_hangs_leaves_replies_flowing_and_loses_nothing(make_bot, impatient, monkeypatch):
+    bot, disk, save = make_bot(), threading.Event(), writing.save
+    await bot.process("one", "u")
+    monkeypatch.setattr(writing, "save", lambda *args: disk.wait() and save(*args))
+    try:
+        for text in ("two", "three"):
+            assert await bot.process(text, "u") == "ok"
+            assert "has not answered" in bot.last_trace["error"]
+    finally:
+        disk.set()
+    await bot.flush()
+    assert user_texts(await make_bot().build_messages("x", "u")) == ["one", "two", "three", "x"]
+
+
+def test_a_projector_that_is_dropped_unclosed_takes_its_thread_along():
+    output = run_python("""
+        import gc, threading, time
+        from cyrrus import Projector
+
+        for n in range(20):
+            Projector.minimal(lambda messages: "ok", memory_db_path=f"{n}.db", embedder=False).ask("hi", "u")
+        deadline = time.monotonic() + 10
+        while threading.active_count() > 10 and time.monotonic() < deadline:
+            gc.collect()
+            time.sleep(0.05)
+        print(threading.active_count())
+    """)
+    assert int(output) <= 10
 
 
 async def test_an_erasure_that_cannot_be_saved_raises_holds_here_and_lands_later(make_bot, impatient):

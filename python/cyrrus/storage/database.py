@@ -50,6 +50,15 @@ class Transaction(Protocol):
 Job = Callable[[Transaction], Coroutine[Any, Any, T]]
 
 
+class Attempt(Protocol):
+    async def __call__(self, job: Job[T], *, write: bool) -> T:
+        """Run `job` once. After a StorageError, nothing of it was committed."""
+
+
+#: Jobs in a row. It awaits nothing but the attempts that it makes.
+Round = Callable[[Attempt], Coroutine[Any, Any, None]]
+
+
 class BusyError(StorageError):
     """Another connection holds a lock."""
 
@@ -74,6 +83,10 @@ class Database(ABC):
     async def close(self) -> None:
         await STORAGE.run(self.disconnect())
 
+    def launch(self, work: Round) -> None:
+        """Start `work` where the connections live, from any thread."""
+        STORAGE.submit(work(self.attempt))
+
     def stamp(self) -> object:
         """A value that changes whenever another connection writes, or None if that cannot be told at once."""
         return None
@@ -85,7 +98,7 @@ class Database(ABC):
 
     @abstractmethod
     async def attempt(self, job: Job[T], *, write: bool) -> T:
-        """Run `job` once. After a StorageError, nothing of it was committed."""
+        """See `Attempt`."""
 
     @abstractmethod
     async def scrub(self) -> None:

@@ -1,16 +1,17 @@
 """Groups the reads and writes of concurrent turns, and keeps turns flowing when the database fails.
 
-One task on the storage loop takes whatever has queued up, so groups grow with the load and a lone turn
-never waits for company. Reads and writes share that task, so a read sees exactly the writes marked saved.
+Each round takes whatever has queued up, so groups grow with the load and a lone turn never waits for
+company. Rounds never overlap, so a read sees exactly the writes marked saved.
 """
 
 import asyncio
 import atexit
 import logging
+import threading
 import time
 import weakref
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -20,7 +21,7 @@ from ..forks import watch_forks
 from ..limits import MAX_QUEUED_CHARS, MAX_QUEUED_WRITES
 from . import reading, writing
 from .changes import NEW, Change
-from .database import STORAGE, Database, databases
+from .database import STORAGE, Attempt, Database, databases
 from .replica import Replica, Snapshot, Write
 
 logger = logging.getLogger("cyrrus")
@@ -60,10 +61,13 @@ class WorkQueue:
         # Two totals, so that each has one thread writing to it.
         self._chars_queued = self._chars_saved = 0
         self._writing, self._reading = _Health(), _Health()
-        self._is_awake = self._is_crowded = False
+        self._last_group = 0
         self._waking_from: asyncio.AbstractEventLoop | None = None
-        self._task: asyncio.Task[None] | None = None
-        self._retry: asyncio.TimerHandle | None = None
+        #: Guards the two below, and health.
+        self._lock = threading.Lock()
+        #: When the round that is under way last made progress.
+        self._busy_since: float | None = None
+        self._is_watched = False
 
     def require_room(self) -> None:
         if (
@@ -78,7 +82,7 @@ class WorkQueue:
 
     def stamp(self) -> object:
         """See `Database.stamp`. Under load it is None, because a grouped read then costs less."""
-        return None if self._reads or self._writes or self._is_crowded else self.database.stamp()
+        return None if self._reads or self._writes or self._last_group > _CROWD else self.database.stamp()
 
     def read(self, replica: Replica) -> "asyncio.Future[Snapshot | Exception | None]":
         """Resolves to what is new for `replica`, or to the reason why that is not known."""
@@ -108,71 +112,87 @@ class WorkQueue:
 
     async def _until_saved(self, write: Write) -> None:
         deadline = time.monotonic() + PATIENCE
-        self._start()
+        self._start_round()
         while not write.saved:
             if (failure := self._writing.failure) and time.monotonic() > deadline:
                 raise StorageError(f"{len(self._writes):,} writes are not saved yet: {failure}") from failure
             await asyncio.sleep(0.002)
 
     def _wake_soon(self, loop: asyncio.AbstractEventLoop) -> None:
-        """After the turns that are ready have run, so that they form one group."""
-        if self._waking_from is not loop:
+        """In company, wait for the turns that are ready to run, so that they form one group."""
+        if self._last_group == 1:
+            self._start_round()
+        elif self._waking_from is not loop:
             self._waking_from = loop
             loop.call_soon(self._wake)
 
     def _wake(self) -> None:
         self._waking_from = None
-        if not self._is_awake:
-            self._is_awake = True
-            STORAGE.loop.call_soon_threadsafe(self._start)
+        self._start_round()
 
-    # The methods below run on the storage loop.
+    def _start_round(self) -> None:
+        """Any thread may call this. A round that is under way calls it again when it ends."""
+        with self._lock:
+            if self._busy_since is not None or not (self._writes or self._reads):
+                return
+            if not self._is_watched:
+                self._is_watched = True
+                STORAGE.loop.call_soon_threadsafe(self._watch_later)
+            if not (self._is_due(self._writes, self._writing) or self._is_due(self._reads, self._reading)):
+                return
+            self._busy_since = time.monotonic()
+        self.database.launch(self._round)
 
-    def _start(self) -> None:
-        if self._task is None:
-            self._task = asyncio.get_running_loop().create_task(self._drain())
+    @staticmethod
+    def _is_due(queue: deque[Any], health: _Health) -> bool:
+        return bool(queue) and health.retry_at <= time.monotonic()
 
-    async def _drain(self) -> None:
-        lanes = (
-            (self._writes, self._writing, self._save_group),
-            (self._reads, self._reading, self._read_group),
-        )
-        while True:
-            self._is_awake = False  # before looking, so that work queued from now on wakes us again
-            due = [lane for lane in lanes if lane[0] and lane[1].retry_at <= time.monotonic()]
-            if not due:
-                break
-            self._is_awake = True
-            for _, health, work in due:
-                await self._attempt(health, work)
-        self._task = None
-        if self._retry:
-            self._retry.cancel()
-        if self._writes or self._reads:
-            self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._start)
-
-    async def _attempt(self, health: _Health, work: Callable[[], Awaitable[None]]) -> None:
-        started = time.monotonic()
-        watchdog = asyncio.get_running_loop().call_later(STALL_PATIENCE, self._stalled)
+    async def _round(self, attempt: Attempt) -> None:
         try:
-            await work()
+            if self._is_due(self._writes, self._writing):
+                await self._try(self._writing, self._save_group(attempt))
+            if self._is_due(self._reads, self._reading):
+                await self._try(self._reading, self._read_group(attempt))
+        finally:
+            self._busy_since = None
+        self._start_round()
+
+    async def _try(self, health: _Health, work: Awaitable[None]) -> None:
+        started = time.monotonic()
+        try:
+            await work
         except Exception as error:
-            health.failing_since = health.failing_since or started
-            if time.monotonic() - health.failing_since >= PATIENCE:
-                self._give_up_waiting(health, error)
-            health.retry_at = time.monotonic() + (_SLOW_RETRY_SECONDS if health.failure else _RETRY_SECONDS)
-        else:
+            with self._lock:
+                now = self._busy_since = time.monotonic()
+                health.failing_since = health.failing_since or started
+                if now - health.failing_since >= PATIENCE:
+                    self._give_up_waiting(health, error)
+                health.retry_at = now + (_SLOW_RETRY_SECONDS if health.failure else _RETRY_SECONDS)
+            return
+        with self._lock:
+            self._busy_since = time.monotonic()
             # Success disproves a stall, and is a reason for the other kind of work to be tried at once.
             for each in (self._writing, self._reading):
                 if each is health or each.failing_since is None or (each is self._reading and each.failure):
                     each.failing_since, each.failure, each.retry_at = None, None, 0.0
-        finally:
-            watchdog.cancel()
 
-    def _stalled(self) -> None:
-        error = StorageError(f"the database {self.database.name} has not answered for {STALL_PATIENCE:g} s")
-        self._give_up_waiting(self._writing, error)
-        self._give_up_waiting(self._reading, error)
+    def _watch_later(self) -> None:
+        asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._watch)
+
+    def _watch(self) -> None:
+        """On the storage loop while there is work: notices a stall, and tries failed work again."""
+        with self._lock:
+            if self._busy_since is not None and time.monotonic() - self._busy_since >= STALL_PATIENCE:
+                error = StorageError(
+                    f"the database {self.database.name} has not answered for {STALL_PATIENCE:g} s"
+                )
+                self._give_up_waiting(self._writing, error)
+                self._give_up_waiting(self._reading, error)
+                self._busy_since = time.monotonic()
+            self._is_watched = bool(self._writes or self._reads)
+            if self._is_watched:
+                self._watch_later()
+        self._start_round()
 
     def _give_up_waiting(self, health: _Health, error: Exception) -> None:
         if health.failure is None:
@@ -183,24 +203,20 @@ class WorkQueue:
         else:
             _resolve((waiter, error) for _, waiter in self._reads.copy())
 
-    async def _save_group(self) -> None:
+    async def _save_group(self, attempt: Attempt) -> None:
         group = _first(self._writes)
-        self._is_crowded = len(group) > _CROWD
-        outcomes = await self.database.attempt(
-            lambda transaction: writing.save(transaction, group), write=True
-        )
+        self._last_group = len(group)
+        outcomes = await attempt(lambda transaction: writing.save(transaction, group), write=True)
         for write, (before, head) in zip(group, outcomes, strict=True):
             write.before, write.saved = before, head
             self._chars_saved += _chars(write)
             self._writes.popleft()
         _resolve((write.waiter, None) for write in group)
 
-    async def _read_group(self) -> None:
+    async def _read_group(self, attempt: Attempt) -> None:
         group = _first(self._reads)
         replicas = [replica for replica, _ in group]
-        news = await self.database.attempt(
-            lambda transaction: reading.snapshots(transaction, replicas), write=False
-        )
+        news = await attempt(lambda transaction: reading.snapshots(transaction, replicas), write=False)
         for _ in group:
             self._reads.popleft()
         _resolve((waiter, news.get(replica.key)) for replica, waiter in group)

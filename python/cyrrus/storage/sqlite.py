@@ -17,7 +17,7 @@ import aiosqlite
 from ..errors import StorageError
 from ..forks import leave_to_parent
 from . import schema
-from .database import STORAGE, BusyError, Database, Job, Row, Statement, databases, while_busy
+from .database import STORAGE, BusyError, Database, Job, Round, Row, Statement, databases, while_busy
 from .original import adopt_original_facts
 
 T = TypeVar("T")
@@ -86,6 +86,23 @@ def _run(connection: sqlite3.Connection, job: Job[T], write: bool) -> T:
         return _finish(job(_Transaction(connection)))
 
 
+def _once(function: Callable[[], T]) -> Callable[[], T]:
+    """aiosqlite's thread keeps what it last ran, which must not keep a database, and so itself, alive."""
+    held = [function]
+    return lambda: held.pop()()
+
+
+def _hand_to(worker: aiosqlite.Connection, done: "asyncio.Future[T] | None", work: Callable[[], T]) -> None:
+    # aiosqlite's public methods cost a trip to its thread for each statement.
+    worker._tx.put_nowait((done, _once(work)))
+
+
+async def _ask(worker: aiosqlite.Connection, work: Callable[[], T]) -> T:
+    done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+    _hand_to(worker, done, work)
+    return await done
+
+
 def _rewrite(connection: sqlite3.Connection) -> None:
     # secure_delete zeroes a deleted row, but not the stale copies that rebalancing pages leaves of it.
     connection.execute("VACUUM")
@@ -104,6 +121,8 @@ class SQLiteDatabase(Database):
         self._gate = asyncio.Lock()
         #: Held by whichever thread is using the connection.
         self._in_use = threading.Lock()
+        #: Keeps work from being handed to a thread that has been told to stop.
+        self._handover = threading.Lock()
         self._openings = 0
         self._worker: aiosqlite.Connection | None = None
         self._connection: sqlite3.Connection | None = None
@@ -127,6 +146,16 @@ class SQLiteDatabase(Database):
 
     async def attempt(self, job: Job[T], *, write: bool) -> T:
         return await self._call(_run, job, write)
+
+    def launch(self, work: Round) -> None:
+        # Straight to the connection's thread: the way through the storage loop is a fifth of a lone turn.
+        with self._handover:
+            if self._worker is not None and self._path is not None:
+                return _hand_to(self._worker, None, lambda: _finish(work(self._attempt_here)))
+        return super().launch(work)
+
+    async def _attempt_here(self, job: Job[T], *, write: bool) -> T:
+        return self._use(lambda connection: _run(connection, job, write))
 
     def stamp(self) -> object:
         # Reads only the log's shared memory, in a twentieth of the time of a trip to the connection's thread.
@@ -155,7 +184,7 @@ class SQLiteDatabase(Database):
             await self._close_file()
 
     def after_fork(self) -> None:
-        self._gate, self._in_use = asyncio.Lock(), threading.Lock()
+        self._gate, self._in_use, self._handover = asyncio.Lock(), threading.Lock(), threading.Lock()
         if self._worker is not None:  # in memory: the data comes along, but its thread does not
             self._stop.detach()
             leave_to_parent(self._worker)
@@ -163,23 +192,29 @@ class SQLiteDatabase(Database):
 
     async def _close_file(self) -> None:
         if self._worker is not None and self._path is not None:
-            with self._in_use:
-                worker, self._worker, self._connection = self._worker, None, None
+            with self._handover:
+                worker, self._worker = self._worker, None
             self._stop.detach()
+            await _ask(worker, lambda: self._use(self._let_go))
             await worker.close()
+
+    def _let_go(self, connection: sqlite3.Connection) -> None:
+        self._connection = None
 
     async def _call(self, function: Callable[..., T], *args: Any) -> T:
         async with self._gate:
             try:
                 worker = self._worker or await self._start()
-                # aiosqlite's public methods cost a trip to its thread for each statement.
-                return await worker._execute(self._use, function, *args)  # type: ignore[no-untyped-call,no-any-return]
             except (sqlite3.Error, OSError) as error:
                 raise self._explain(error) from error
+            return await _ask(worker, lambda: self._use(function, *args))
 
     def _use(self, function: Callable[..., T], *args: Any) -> T:
-        with self._in_use:
-            return function(self._connection, *args)
+        try:
+            with self._in_use:
+                return function(self._connection, *args)
+        except (sqlite3.Error, OSError) as error:
+            raise self._explain(error) from error
 
     def _explain(self, error: Exception) -> StorageError:
         kind = BusyError if "locked" in str(error) else StorageError
@@ -191,7 +226,7 @@ class SQLiteDatabase(Database):
             with suppress(FileExistsError):
                 self._path.touch(_OWNER_ONLY, exist_ok=False)
         # Its thread is a daemon, like the storage thread that makes it.
-        worker = self._worker = await aiosqlite.Connection(self._connect, iter_chunk_size=64)
+        worker = self._worker = await aiosqlite.Connection(_once(self._connect), iter_chunk_size=64)
         self._stop = weakref.finalize(self, asyncio.get_running_loop().call_soon_threadsafe, worker.stop)
         self._stop.atexit = False  # queued writes come first
         return worker
