@@ -48,7 +48,10 @@ _IRREGULAR = {
         withdraw withdrew withdrawn, write wrote written, rewrite rewrote rewritten,
         analysis analyses, child children, criterion criteria, diagnosis diagnoses, foot feet, half halves,
         index indices, knife knives, man men, matrix matrices, mouse mice, person people, quiz quizzes,
-        shelf shelves, tooth teeth, vertex vertices, wife wives, woman women
+        shelf shelves, tooth teeth, vertex vertices, wife wives, woman women, crisis crises,
+        begin began begun, feel felt, meet met, rebuild rebuilt, undo undid undone, ski skiing skied,
+        panic panicked panicking, queue queueing, agree agreed, guarantee guaranteed,
+        ad ads, id ids, ip ips, pc pcs, tv tvs, vm vms
         """.split(","),  # noqa: SIM905
     )
     for form in forms
@@ -72,10 +75,11 @@ def inflections(word: str) -> tuple[str, ...]:
     else:
         bases = _bases(word) or [word]
     for base in bases:
-        forms += [
-            form for form in _forms(base) if form not in _WORDS_OF_THEIR_OWN and form not in FUNCTION_WORDS
-        ]
-    return tuple(dict.fromkeys(forms))
+        # "Meeting" is no form of "meet", but it is the base of "meetings".
+        forms += [form for form in _forms(base) if form == base or form not in _WORDS_OF_THEIR_OWN]
+    if word.endswith("ing") and word + "s" not in _WORDS_OF_THEIR_OWN:
+        forms.append(word + "s")  # it may be a noun, as "booking" is
+    return tuple(form for form in dict.fromkeys(forms) if form not in FUNCTION_WORDS)
 
 
 def _forms(base: str) -> list[str]:

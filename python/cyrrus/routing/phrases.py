@@ -10,6 +10,7 @@ MAX_PHRASE_LENGTH = 500
 
 _BLANKS = re.compile(r"[\0- ]+")
 _INNER_HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
+_PARTICLES = (" in", " out", " up", " off")
 # Articles, conjunctions and prepositions that these scripts write as part of the next word.
 _CLITICS = {
     re.compile("[\u0621-\u064a]"): ("ال", "و", "ب", "ل", "ف", "وال", "بال", "لل"),
@@ -50,6 +51,8 @@ def spellings(phrase: Phrase) -> tuple[str, ...]:
     written = [text]
     if "-" in text:
         written += [_INNER_HYPHEN.sub(" ", text), _INNER_HYPHEN.sub("", text)]
+    if text.endswith(_PARTICLES) and text.count(" ") == 1:
+        written.append(text.replace(" ", ""))
     if "n't" in text:
         written.append(text.replace("n't", "nt"))
     if not text.isascii():
