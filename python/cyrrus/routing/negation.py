@@ -51,25 +51,31 @@ _PASSING_VERB = _any(r"""
     tell me about, bother with, bother, go into, bring up, discuss, mention, mentioning, get(?! \w+ed\b),
     have, use, using, give, giving, send, show, showing, see, write, writing, include, including, add, offer,
     suggest, recommend, do, doing, run, running, make, take, issue, start, open, book, buy, order, request,
-    provide, explain
+    provide, explain, know, hear, tell(?= me (?:an?|any|another)\b)
 """)
 _DETERMINER = _any("""
     a, an, the, any, another, more, your, my, our, this, that, these, those, help with, anything about,
-    info(?:rmation)? (?:about|on)
+    (?:kind|sort|type) of, info(?:rmation)? (?:about|on)
 """)
 _NO_TOPIC = _any(
     {
         *FUNCTION_WORDS,
         *_listed(r"give, send, tell, want, need, thank, really, \w+n't, (?:i|it|that|what)'\w+"),
+        *_listed("except, besides"),
     }
 )
 _WORD = rf"(?!-|{_NO_TOPIC}(?!{_PIECE}))\.?{_PIECE}+(?!{_PIECE})"
-_THING = rf"(?:{_DETERMINER} ){{0,2}}{_WORD}(?: {_WORD}){{0,2}}"
+# A verb starts the next clause, even with no comma before it: "I don't want excuses refund me".
+_NEXT_WORD = rf"(?!use\b){_WORD}(?! (?:me|us|it|my)(?!{_PIECE}))"
+_THING = rf"(?:{_DETERMINER} ){{0,3}}{_WORD}(?: {_NEXT_WORD}){{0,2}}"
 _THINGS = rf"{_THING}(?:(?:,? n?or|,(?=[^.;!?\n]{{0,40}} or )(?! (?:\w+ ){{3}})) {_THING}){{0,4}}"
 # To fear something is to ask for help with it.
-_FEARED = _any("lose, miss, wait, pay, spend, risk, waste, break, get, end up, deal")
+_FEARED = _any("""
+    lose, miss, wait, pay, spend, risk, waste, break, get, end up, deal, fail, forget, crash, suffer, hurt,
+    harm, kill, die, live, exist, wake, eat, feel, go on, relapse
+""")
 _DEED = rf"(?:{_PASSING_VERB} (?:me |us )?{_THINGS}|(?!{_FEARED}\b){_WORD}(?: n?or {_WORD})?)"
-_GERUND = rf"(?:{_PASSING_VERB} )?{_THINGS}"
+_GERUND = rf"(?:{_PASSING_VERB} (?:me |us )?)?{_THINGS}"
 
 # What leads up to a cue, from the start of its sentence.
 _SOFT_WORDS = "please, pls, just, ok, okay, so, no, oh, well, actually, now, also, and, but, then, thanks"
@@ -104,17 +110,30 @@ _ENDINGS = {
 }
 
 # What may not follow a cue. "I don't want my plan anymore" and "I don't want the fee to rise" are
-# about the plan and the fee.
+# about the plan and the fee, and so is "I don't want my plan, cancel it".
 _NOT_ASKED = r"(?![^,.;!\n]*\?|[^.;!?\n]*\b(?:right|do i|correct)\?)"
 _NOT_THEIR_OWN = rf"(?! (?:my|our|this|these) [^{_STOP}]*(?:more\b|longer\b|ed\b))"
+_RIDDING = _any("cancel, stop, return, remove, delete, unsubscribe")
+_NOT_TO_BE_RID_OF = rf"(?! (?:my|our|this|these|the|your) .*\b{_RIDDING}\b)"
 _NOT_A_SUBJECT = rf"(?! (?!to )(?:{_PIECE}+ ){{1,4}}to )"
 _NOT_A_TASK = r"(?! (?:my|our|this|a|next)\b)"
-_COMPLAINING = _any("know, have, see, understand, get, remember, recall, think, like, forget, recogni[sz]e")
+_COMPLAINING = _any("""
+    know, have, see, hear, understand, get, receive, remember, recall, think, like, forget, recogni[sz]e,
+    work, load, connect, sync, fit, match
+""")
+# "About my order, not delivered" reports a fault, where "about billing, not shipping" chooses a topic.
+_FAILING = _any(r"""
+    \w+[^\We]ed, able, sure, happy, sent, paid, found, working, getting, receiving, seeing, showing, loading,
+    charging, connecting, syncing, starting, opening, responding, turning, arriving, updating
+""")
 
-_OBJECT = rf"{_NOT_ASKED}{_NOT_THEIR_OWN}{_NOT_A_SUBJECT} (?P<topic>to {_DEED}|{_THINGS})"
+_OBJECT = (
+    rf"{_NOT_ASKED}{_NOT_THEIR_OWN}{_NOT_TO_BE_RID_OF}{_NOT_A_SUBJECT}"
+    rf" (?P<topic>to {_DEED}|{_THINGS})"
+)
 _NO_THANKS = _any(
     [
-        rf",? (?:please|pls|thanks|thank you|for me)\s*(?:[{_STOP}]|$|just\b)",
+        rf",? (?:please|pls|thanks|thank you|for me,? thanks)\s*(?:[{_STOP}]|$|just\b)",
         " (?:is )?(?:needed|necessary|required|wanted)",
         rf",? (?:just|only) {_ANSWER}\b",
     ]
@@ -156,7 +175,10 @@ def _cues(starts: str, ends: str) -> str:
     return ", ".join(f"{start} {end}" for start in _listed(starts) for end in _listed(ends))
 
 
-_DO_NOT = "don't, dont, not, don't really, dont really, not really, don't think i, won't"
+_DO_NOT = """
+    don't, dont, not, don't really, dont really, not really, don't actually, not actually, don't even,
+    don't think i, won't, wouldn't
+"""
 _RULES = {
     _cues(_DO_NOT, "want, need, require, wish, care about, care for, be needing")
     + ", "
@@ -172,10 +194,14 @@ _RULES = {
         _Rule(rf"{_OPENING}(?:this|it|that|my question)(?:'s| is)? ", rf"{_NOT_ASKED} (?P<topic>{_THINGS})")
     ],
     "don't, dont, do not": [
-        _Rule(_AS_COMMAND, rf"(?<!\bi\sdon't)(?! (?:{_COMPLAINING}|care|wanna)\b) (?P<topic>{_DEED})")
+        _Rule(
+            _AS_COMMAND,
+            rf"(?<!\bi\sdon't){_NOT_ASKED}(?! (?:{_COMPLAINING}|care|wanna)\b) (?P<topic>{_DEED})",
+        )
     ],
+    "let's not, lets not": [_Rule(_OPENING, rf"(?! {_COMPLAINING}\b) (?P<topic>{_DEED})")],
     """skip, omit, leave out, ignore, avoid, never mind, nevermind, never mind about, forget the,
-    forget about, enough about, stop talking about""": [
+    forget about, enough about, stop talking about, stop mentioning, stop offering""": [
         _Rule(_AS_COMMAND, rf"{_NOT_A_TASK} (?P<topic>{_GERUND})")
     ],
     "without, with no": [
@@ -183,7 +209,7 @@ _RULES = {
         _Rule(_OPENING, rf" (?P<topic>{_GERUND}),? (?:{_SOFTLY} )?{_ANSWER}\b"),
     ],
     "instead of, rather than, but not, and not, anything but": [_Rule(_REQUEST, rf" (?P<topic>{_GERUND})")],
-    _cues("not, isn't, aren't", "needed, necessary, required"): [
+    _cues("not, isn't, aren't, won't be", "needed, necessary, required"): [
         _Rule(rf"{_OPENING}(?P<topic>{_THING}) (?:is |are )?", _NOT_ASKED)
     ],
     _cues("will, möchte, brauche", "kein, keine, keinen")
@@ -195,14 +221,14 @@ _RULES = {
         )
     ],
     "不要, 不需要, 不用, 不想, 不想要": [
-        _Rule(r"(?:.*[,\s])?(?:我|我们|我們|请|請)?", rf"{_NOT_ASKED}(?!{_PIECE}*[吗嗎])(?P<topic>\w\w?)")
+        _Rule(r"(?:.*[,\s])?(?:我|我们|我們|请|請)?", rf"{_NOT_ASKED}(?!等|{_PIECE}*[吗嗎])(?P<topic>\w\w?)")
     ],
 }
 _BY_CUE = {cue: rules for cues, rules in _RULES.items() for cue in _listed(cues)} | {
-    ", not": [_Rule(_REQUEST, rf" (?P<topic>(?:about |for )?{_THINGS})")],
+    ", not": [_Rule(_REQUEST, rf"(?! {_FAILING}\b) (?P<topic>(?:about |for )?{_THINGS})")],
     # "No internet" is a complaint, so a bare "no" needs another sign.
     "no ": [
-        _Rule(_OPENING, rf"(?P<topic>{_THINGS}){_NO_THANKS}"),
+        _Rule(_OPENING, rf"{_NOT_ASKED}(?P<topic>{_THINGS}){_NO_THANKS}"),
         _Rule(_AS_ORDER, rf"(?P<topic>{_THINGS})"),
     ],
 }
