@@ -219,3 +219,20 @@ async def test_a_huge_error_page_is_cut(server, connect):
     with pytest.raises(ProviderError) as raised:
         await connect("openai")(HELLO)
     assert len(str(raised.value)) < 800
+
+
+@pytest.mark.parametrize("quoted", [r"ab\/cd+ef=", r"ab/cd\u002Bef\u003d", "ab%2Fcd%2bef%3D"])
+async def test_a_key_is_hidden_however_the_server_escapes_it(server, connect, quoted):
+    server.will(document(f"wrong key {quoted}.".encode(), 401))
+    with pytest.raises(ProviderError, match=r"wrong key \[hidden\]\.$"):
+        await connect("openai", api_key="ab/cd+ef=")(HELLO)
+
+
+@pytest.mark.parametrize(
+    ("login", "quoted"),
+    [("bob:hunter%402", "hunter@2"), ("bob:hunter22", "Ym9iOmh1bnRlcjIy"), ("a-token", "a-token")],
+)
+async def test_a_login_in_the_address_is_hidden(server, connect, login, quoted):
+    server.will(document(f"wrong login {quoted}.".encode(), 401))
+    with pytest.raises(ProviderError, match=r"wrong login \[hidden\]\.$"):
+        await connect("openai", api_key=None, base_url=server.url.replace("//", f"//{login}@"))(HELLO)

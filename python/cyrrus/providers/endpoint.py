@@ -1,6 +1,7 @@
 """Where requests go, and the credentials that go with them."""
 
 import re
+from base64 import b64encode
 from collections.abc import Mapping
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -60,12 +61,23 @@ class Endpoint:
         address = urlsplit(self.full_url)
         named = [*self.headers.items(), *parse_qsl(address.query)]
         secrets = [value.rpartition(" ")[2] for name, value in named if _SECRET_NAME.search(name)]
-        for password in filter(None, (address.password, urlsplit(self.proxy or "").password)):
-            secrets += password, unquote(password)
+        for login in address, urlsplit(self.proxy or ""):
+            user, password = unquote(login.username or ""), unquote(login.password or "")
+            if user or password:
+                # A user with no password is a token. Either travels as Basic credentials.
+                secrets += password or user, b64encode(f"{user}:{password}".encode()).decode()
         for secret in sorted(secrets, key=len, reverse=True):
             if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[hidden]")
+                text = re.sub("".join(map(_any_spelling, secret)), "[hidden]", text)
         return text
+
+
+def _any_spelling(character: str) -> str:
+    """A pattern for the character as it is, and as JSON or a URL may escape it."""
+    if character.isascii() and character.isalnum():
+        return character
+    encoded = "".join(f"%{byte:02x}" for byte in character.encode())
+    return rf"(?:\\?{re.escape(character)}|(?i:{encoded}|\\u{ord(character):04x}))"
 
 
 def _joined(base: str, path: str) -> str:
