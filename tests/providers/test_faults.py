@@ -20,6 +20,7 @@ from tests.providers.mock import (
     deltas,
     document,
     ending,
+    frame,
     stream,
     streamed,
 )
@@ -236,3 +237,29 @@ async def test_a_login_in_the_address_is_hidden(server, connect, login, quoted):
     server.will(document(f"wrong login {quoted}.".encode(), 401))
     with pytest.raises(ProviderError, match=r"wrong login \[hidden\]\.$"):
         await connect("openai", api_key=None, base_url=server.url.replace("//", f"//{login}@"))(HELLO)
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        b'error: {"code": 500, "message": "out of memory"}\n\n',
+        b'data: {"object": "error", "message": "out of memory"}\n\n',
+        b'{"error": {"message": "out of memory"}}\n\n',
+        b"event: error\ndata: out of memory\n\n",
+    ],
+)
+async def test_an_error_in_a_stream_is_not_passed_over(server, connect, failure):
+    server.will(stream("openai", *deltas("openai", "hi"), failure, "[DONE]"))
+    with pytest.raises(ProviderError, match=r"\): out of memory$"):
+        await streamed(connect("openai"))
+
+
+async def test_a_stream_that_closes_inside_its_first_event_is_retried(wire, server, connect):
+    server.will(stream(wire, frame(wire, *deltas(wire, "lost"))[:-6]))
+    assert (await streamed(connect(wire)))[0] == "hi"
+
+
+async def test_a_stream_that_closes_inside_its_usage_keeps_its_text(server, connect):
+    finish, usage, _ = ending("openai")
+    server.will(stream("openai", *deltas("openai", "kept"), finish, frame("openai", usage)[:-6]))
+    assert (await streamed(connect("openai")))[0] == "kept"

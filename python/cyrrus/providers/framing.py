@@ -1,7 +1,11 @@
 """Cutting a stream of bytes into payloads, however the network split it."""
 
+import json
 from codecs import BOM_UTF8
+from contextlib import suppress
 from typing import Protocol
+
+from .faults import explain
 
 
 class Framing(Protocol):
@@ -40,7 +44,7 @@ class JsonLines:
 
 
 class ServerSentEvents:
-    """Gives each event's data. That of an `error` event comes wrapped, as {"error": data}."""
+    """Gives each event's data. That of an `error` event comes wrapped, as {"error": its words}."""
 
     def __init__(self) -> None:
         self._lines = _Lines()
@@ -53,11 +57,22 @@ class ServerSentEvents:
             field, _, value = line.removeprefix(BOM_UTF8).partition(b":")
             if field == b"data":
                 self._data.append(value.removeprefix(b" "))
+            elif field == b"error" or field.startswith(b"{"):
+                # No SSE, but some servers fail in mid-stream with an `error:` line, or with bare JSON.
+                self._data.append(value if field == b"error" else line)
+                self._is_error = True
             elif field == b"event":
                 self._is_error = value.strip() == b"error"
             elif not line:
                 if payload := b"\n".join(self._data).strip():
-                    payloads.append(b'{"error":%s}' % payload if self._is_error else payload)
+                    payloads.append(_as_error(payload) if self._is_error else payload)
                 self._data.clear()
                 self._is_error = False
         return payloads
+
+
+def _as_error(payload: bytes) -> bytes:
+    text = payload.decode(errors="replace")
+    with suppress(ValueError, RecursionError):
+        text = explain(json.loads(text))
+    return json.dumps({"error": text or "no explanation given"}).encode()

@@ -146,6 +146,13 @@ def _is_whole(response: ClientResponse, reader: Reader) -> bool:
     return reader.framing is ServerSentEvents and response.content_type in _DOCUMENT_TYPES
 
 
+def _is_cut_off(payload: bytes) -> bool:
+    with suppress(ValueError, RecursionError):
+        json.loads(payload)
+        return False
+    return payload.startswith(b"{")
+
+
 async def _pieces(response: ClientResponse, reader: Reader) -> AsyncGenerator[str]:
     framing = reader.framing()
     while not reader.ended:
@@ -156,6 +163,8 @@ async def _pieces(response: ClientResponse, reader: Reader) -> AsyncGenerator[st
                 return  # the text is complete, and only its usage is lost
             raise
         for payload in framing.feed(data):
+            if not data and _is_cut_off(payload):
+                return  # the reader knows whether the reply was complete before it
             if not reader.ended and (text := reader.event(payload)):
                 yield text
         if not data:

@@ -65,7 +65,7 @@ class Reader(ABC):
         source = payload.removeprefix(BOM_UTF8).decode(errors="replace")
         try:
             document = json.loads(source)
-            if document.get("error"):
+            if document.get("error") or document.get("object") == "error":
                 raise Fault(explain(document))
             text = self._half_pair + string(read(document))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
