@@ -29,6 +29,12 @@ MAX_EXPLANATION_LENGTH = 600
 CLOSING_TIME = 0.05
 
 _DOCUMENT_TYPES = ("application/json", "text/html")
+#: Other clients' names for our settings. As fields of the request, they would leave it going elsewhere.
+_MEANT = {
+    **dict.fromkeys(("api_base", "baseurl", "endpoint", "host", "url"), "base_url"),
+    **dict.fromkeys(("apikey", "api_token", "auth_token", "key", "token"), "api_key"),
+    **dict.fromkeys(("default_headers", "extra_headers"), "headers"),
+}
 
 
 class Provider:
@@ -58,6 +64,9 @@ class Provider:
             require_seconds("timeout", timeout)
         if max_tokens is not None:
             require_count("max_tokens", max_tokens, least=1)
+        for name in fields:
+            if meant := _MEANT.get(name.lower()):
+                raise ConfigError(f"{name} is not a setting: use {meant}, or extra_body for a request field")
         self._fields = {"model": model, "max_tokens": max_tokens, **fields, **(extra_body or {})}
         for name, value in self._fields.items():
             if name in ("messages", "stream"):
