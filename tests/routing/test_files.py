@@ -58,6 +58,28 @@ b: *base
     assert slides["b"]["content"] == "Base."
 
 
+def test_commas_nesting_and_zeros_that_are_meant():
+    text = """
+a:
+  content: x
+  triggers: 1,000 points
+  unless: ["no, thanks"]
+  examples: hi, where is it
+  priority: 050
+  tokens: 090
+  fr: {content: y}
+"""
+    assert load_slides(saved("s.yaml", text))["a"] == {
+        "content": "x",
+        "triggers": ["1,000 points"],
+        "unless": ["no, thanks"],
+        "examples": ["hi, where is it"],
+        "priority": 50,
+        "tokens": 90,
+        "fr": {"content": "y"},
+    }
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
@@ -74,6 +96,10 @@ b: *base
         ("s.yaml", "a:\n\tcontent: x", "line 2"),
         ("s.yaml", "a: !!python/object/apply:os.getcwd []", "constructor"),
         ("s.yaml", "a: &a {content: x, self: *a}", "recursive"),
+        ("s.yaml", "a:\n  content: x\n  triggers: fine, late fee", "slide 'a': 'triggers' has a comma"),
+        ("s.toml", "[a]\ncontent='x'\nunless='zoo,pet'", "slide 'a': 'unless' has a comma"),
+        ("s.toml", "[a]\ncontent='x'\n[a.b]\ncontent='y'\ntriggers='z'", "slide 'a': 'b' is a slide inside"),
+        ("s.yaml", "a:\n  content: x\n  b: {content: y, examples: z}", "slide 'a': 'b' is a slide inside"),
         ("s.yaml", "", "mapping from ids"),
         ("s.json", "[]", "mapping from ids"),
         ("s.txt", "{}", "must end in .json"),

@@ -10,7 +10,10 @@ from typing import Any
 
 from ..errors import ConfigError
 from ..extras import needs_extra
-from .config import LIST_FIELDS, TEXT_FIELDS, parse_slides
+from .config import LIST_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, parse_slides
+
+# The comma of 1,000 is no separator.
+_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 
 
 def load_slides(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -61,7 +64,21 @@ def _slide(slide_id: object, fields: object) -> object:
         return fields
     if (name := getattr(fields, "repeated", None)) is not None:
         raise ConfigError(f"slide {slide_id!r}: {name!r} is a duplicate: the field is given twice")
+    if not str(slide_id).startswith("_"):
+        for name, value in fields.items():
+            if problem := _slip(str(name), value):
+                raise ConfigError(f"slide {slide_id!r}: {name!r} {problem}")
     return {name: _texts(value) if name in LIST_FIELDS else value for name, value in fields.items()}
+
+
+def _slip(name: str, value: object) -> str | None:
+    """What is wrong with a field that parses, but would silently keep a slide from firing."""
+    if name in LIST_FIELDS and name != "examples" and isinstance(value, str) and _COMMA.search(value):
+        return 'has a comma, so it needs a list: ["a", "b"] for two phrases, or ["a, b"] for one'
+    is_slide = isinstance(value, dict) and "content" in value and ("triggers" in value or "examples" in value)
+    if is_slide and not name.startswith("_"):
+        return "is a slide inside a slide: move it to the top level, or start its name with _ if it is data"
+    return None
 
 
 def _texts(value: object) -> object:
@@ -113,6 +130,9 @@ def _parse_yaml(text: str) -> object:
                     keep_as_written(item)
             elif key.value in (*LIST_FIELDS, *TEXT_FIELDS) and not value.tag.endswith(":null"):
                 keep_as_written(value)
+            elif key.value in NUMBER_FIELDS and str(value.value).isdecimal():
+                # To YAML, a priority of `050` is forty, and `090` is text.
+                value.tag, value.value = "tag:yaml.org,2002:int", str(int(value.value))
         table = _Table(loader.construct_mapping(node, deep=True).items())
         table.repeated = own.repeated
         return table
