@@ -58,6 +58,11 @@ def test_the_static_prompt_is_recommended_when_the_cache_makes_it_cheapest(cyrru
     )
 
 
+def test_the_lamp_is_never_missed(cyrrus, slides):
+    log = write_log([{"user": "a refund", "expected": ["core_lamp", "refunds"]}])
+    assert cyrrus.json("replay", slides, log)["misses"] == []
+
+
 def test_the_report_for_people(cyrrus, slides):
     shown = cyrrus("replay", slides, write_log([*TURNS, {"user": "hi", "expected": "refund"}]))
     for phrase in (
@@ -87,6 +92,7 @@ USER, REPLY = {"role": "user", "content": "né?", "expected": ["a"]}, {"role": "
         ],
         [{"turns": [{"role": "User", "text": "né?", "expected_slides": "a"}, REPLY]}],
         [{"messages": [USER | {"content": [{"type": "text", "text": "né?"}, {"type": "image_url"}]}, REPLY]}],
+        [{"user": "né?"}, REPLY | {"expected": "a"}],
         [{"turns": [{"user": "né?", "assistant": "oui", "expected": "a"}]}],
         [USER | {"session_id": 1}, REPLY | {"session_id": 2, "content": "non"}, REPLY | {"session_id": "1"}],
     ],
@@ -119,6 +125,7 @@ async def test_a_trace_file_is_a_log():
         (b'{"messages": ["a"], "expected": "b"}', "belongs on a user's message"),
         (b"7", "line 1: expected an object"),
         (b'{"question": "a"}', "but found question"),
+        (b'{"user": "U123", "text": "a"}', "`user` beside `text`"),
         (b'{"messages": "a"}', "must be a list"),
         (b'[{"role": "customer", "content": "a"}]', "not 'customer'"),
         (b'{"role": "user", "body": "a"}', "needs `content`"),

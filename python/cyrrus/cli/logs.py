@@ -9,6 +9,7 @@ from ..message import ROLES
 from .terminal import CommandError
 
 _SESSION_FIELDS = ("session_id", "conversation_id", "session")
+_TEXT_FIELDS = ("content", "text", "message")
 #: The conversation of all single turns and messages that name none.
 _UNNAMED = 0
 
@@ -86,12 +87,11 @@ class _Reader:
         user, assistant = _speech(entry)
         conversation = self._conversation(entry, otherwise=conversation)
         if user.strip():
-            turn = self._latest[conversation] = LoggedTurn(
-                user, "", _expected(entry), self.line, conversation
-            )
+            turn = self._latest[conversation] = LoggedTurn(user, line=self.line, conversation=conversation)
             self.turns.append(turn)
-        if assistant and (latest := self._latest.get(conversation)):
-            latest.assistant += f"\n\n{assistant}" if latest.assistant else assistant
+        if (user.strip() or assistant) and (latest := self._latest.get(conversation)):
+            latest.expected = tuple(dict.fromkeys(latest.expected + _expected(entry)))
+            latest.assistant = "\n\n".join(filter(None, (latest.assistant, assistant)))
 
 
 def _first(record: dict[str, Any], *names: str) -> Any:
@@ -104,6 +104,8 @@ def _speech(entry: dict[str, Any]) -> tuple[str, str]:
         if (user := _first(entry, "user_input", "user")) is None:
             found = ", ".join(name for name in entry if entry[name] is not None) or "nothing"
             raise ValueError(f"expected `messages`, `user`, or `role` with `content`, but found {found}")
+        if "user_input" not in entry and (name := next(filter(entry.get, _TEXT_FIELDS), None)):
+            raise ValueError(f"`user` beside `{name}` looks like a name: give `role` with `content` instead")
         return _text(user), _text(entry.get("assistant"))
     role = str(entry["role"]).strip().lower()
     if role not in ROLES:

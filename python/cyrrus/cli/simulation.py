@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from ..errors import LimitError
+from ..slide import LAMP_ID
 from ..trace import Trace
 from .billing import Bill, CacheTerms, count
 from .bots import Config, Rehearsal, as_static
@@ -36,7 +37,7 @@ class Tally:
         self.bill.add(prompt, trace["stats"]["prompt_tokens"])
         self.system_tokens += count(prompt[0]["content"])
         self.fired.update(trace["routed_slide_ids"])
-        if missing := [slide_id for slide_id in turn.expected if slide_id not in sent]:
+        if missing := [slide_id for slide_id in turn.expected if slide_id not in (LAMP_ID, *sent)]:
             self.misses.append({"line": turn.line, "user": turn.user, "missing": missing, "sent": sent})
 
 
