@@ -1,6 +1,7 @@
 """Renderers: functions from what was packed to the text of the system message."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import TypedDict
 
 from .blocks import FACTS, data_block
@@ -21,14 +22,15 @@ class RenderData(TypedDict):
 
 Renderer = Callable[[RenderData], str]
 
+_CONTENT = attrgetter("content")
+
 
 def _render(data: RenderData, separator: str) -> str:
-    parts = [data["base_system"]]
-    parts += [slide.content for slide in data["slides"]]
+    parts = [data["base_system"], *map(_CONTENT, data["slides"])]
     if ghosts := data["ghosts"]:
-        parts.append(f"Earlier topics: {', '.join([ghost.content for ghost in ghosts])}.")
+        parts.append(f"Earlier topics: {', '.join(map(_CONTENT, ghosts))}.")
     if facts := data["facts"]:
-        parts.append(data_block(FACTS, [fact.content for fact in facts]))
+        parts.append(data_block(FACTS, map(_CONTENT, facts)))
     return separator.join(filter(None, parts))
 
 

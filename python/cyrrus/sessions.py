@@ -26,10 +26,13 @@ UNNAMED_SESSIONS = (DEFAULT_SESSION, SINGLE_USER_SESSION)
 class Place:
     """A place in a session's line. The first in line has the session."""
 
-    loop: asyncio.AbstractEventLoop
-    waiter: asyncio.Future[None] | None = None
-    #: Values that were erased while it stood in line, and that it must not store again.
-    forgotten: Sequence[str] = ()
+    __slots__ = ("forgotten", "loop", "waiter")
+
+    def __init__(self) -> None:
+        self.loop = asyncio.get_running_loop()
+        self.waiter: asyncio.Future[None] | None = None
+        #: Values that were erased while it stood in line, and that it must not store again.
+        self.forgotten: Sequence[str] = ()
 
 
 class Session:
@@ -77,7 +80,6 @@ class Sessions:
             session = self._held.get(session_id)
             if session is None:
                 session = self._held[session_id] = self._idle.take(session_id) or self._open(session_id)
-            place.loop = asyncio.get_running_loop()
             # A turn whose loop stands still is passed, as if it were another worker's.
             if session.line and not (is_stuck(session.line[0].loop) or is_stuck(session.line[-1].loop)):
                 place.waiter = place.loop.create_future()

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from operator import attrgetter
 
 from ..blocks import RECALLED_TURNS, data_block
 from ..chat import Prompt
@@ -16,9 +17,11 @@ from .fitting import summary_blocks, tighter
 _SUMMARY_TOKENS_A_TURN = 32
 _LEAST_SUMMARY_TOKENS = 128
 _MOST_REFILLS = 12
+_TOKENS = attrgetter("tokens")
 
 
-class Candidates(NamedTuple):
+@dataclass(slots=True)
+class Candidates:
     #: Best first, and the freshly matched before the carried-over.
     slides: list[Slide]
     fresh: int
@@ -29,31 +32,34 @@ class Candidates(NamedTuple):
 
 
 class Request:
-    # Defaults on the class, so that a request pays only for what it sets.
-    #: The slides, ghosts and facts that were packed.
-    sent: tuple[Sequence[Slide], ...] = ()
-    context_tokens = 0
-    #: Turns of the window that do not go word for word.
-    unsent: Sequence[Exchange] = ()
-    window_length = 0
-    _before_user = ""
-    _exchanges: Sequence[Exchange] = ()
-    _turn_count = _turn_tokens = 0
+    __slots__ = (
+        "_bare", "_bare_tokens", "_before_user", "_exchanges", "_system_tokens", "_text", "_text_tokens",
+        "_turn_count", "_turn_tokens", "_user", "_user_tokens", "assembler", "candidates", "context_tokens",
+        "room", "sent", "system", "unsent", "window_length",
+    )  # fmt: skip
 
     def __init__(self, assembler: Assembler, user_text: str) -> None:
         self.assembler = assembler
         self._bare, self._bare_tokens = self.system, self._system_tokens = assembler.bare_system()
         self._user = self._text = as_sent(user_text)
         self._user_tokens = self._text_tokens = assembler.count(self._text)
+        self._before_user = ""
         #: What is left of `max_prompt_tokens`.
         self.room = assembler.room(assembler.request_framing + self._bare_tokens + self._text_tokens)
+        #: The slides, ghosts and facts that were packed.
+        self.sent: tuple[Sequence[Slide], ...] = ()
+        self._exchanges: Sequence[Exchange] = ()
+        #: Turns of the window that do not go word for word.
+        self.unsent: Sequence[Exchange] = ()
+        self.context_tokens = self.window_length = self._turn_count = self._turn_tokens = 0
 
     @property
     def tokens(self) -> int:
         return self.assembler.request_framing + self._system_tokens + self._turn_tokens + self._user_tokens
 
     def pack(self, candidates: Candidates) -> None:
-        slides, _, ghosts, facts, _ = self.candidates = candidates
+        self.candidates = candidates
+        slides, ghosts, facts = candidates.slides, candidates.ghosts, candidates.facts
         everything = slides + ghosts + facts
         if not everything:
             return
@@ -67,12 +73,12 @@ class Request:
     def _pack_tightly(self, weighed: list[Slide], limit: int) -> None:
         def fits(choice: list[Slide]) -> bool:
             ids = {(slide.id, slide.type) for slide in choice}
-            slides, _, ghosts, facts, outputs = self.candidates
+            every = self.candidates
             slides, ghosts, facts = (
                 [slide for slide in group if (slide.id, slide.type) in ids]
-                for group in (slides, ghosts, facts)
+                for group in (every.slides, every.ghosts, every.facts)
             )
-            return _tokens(choice) <= limit and self._place(slides, ghosts, facts, outputs, limit)
+            return _tokens(choice) <= limit and self._place(slides, ghosts, facts, every.tool_outputs, limit)
 
         knapsack, budget, step = self.assembler.knapsack, limit, 0
         while True:
@@ -91,7 +97,8 @@ class Request:
 
     def _weigh(self, candidates: Candidates) -> list[Slide]:
         assembler = self.assembler
-        slides, fresh, ghosts, facts, outputs = candidates
+        slides, facts = candidates.slides, candidates.facts
+        fresh, outputs = candidates.fresh, candidates.tool_outputs
         # Within a rank, more slides beat fewer. One fresh match beats all that were carried over.
         carried = len(slides) - fresh
         scale = 2 * carried * carried + 1
@@ -107,7 +114,7 @@ class Request:
             assembler.weighed(fact, scale * (2 * len(facts) - rank), 0) for rank, fact in enumerate(facts)
         ]
         lowest = min([slide.priority for slide in weighed], default=0) - 1
-        for ghost in ghosts:
+        for ghost in candidates.ghosts:
             weighed.append(assembler.weighed(ghost, 1, 0))
             weighed[-1].priority = lowest
         return weighed
@@ -146,10 +153,11 @@ class Request:
         length = min(assembler.verbatim.length(turn_count), len(window))
         while True:
             start = len(window) - length
-            exchanges = [exchange for exchange in window[start:] if exchange.assistant]
-            tokens = sum([exchange.tokens for exchange in exchanges]) + assembler.turn_framing * len(
-                exchanges
-            )
+            exchanges, tokens = [], 0
+            for exchange in window[start:]:
+                if exchange.assistant:
+                    exchanges.append(exchange)
+                    tokens += exchange.tokens + assembler.turn_framing
             if tokens <= self.room:
                 break
             length = assembler.verbatim.shortened(turn_count, self._most_turns(window[start:]))
@@ -205,10 +213,8 @@ class Request:
     def prompt(self) -> Prompt:
         prompt = Prompt([{"role": "system", "content": self.system}])
         for exchange in self._exchanges:
-            prompt += (
-                {"role": "user", "content": exchange.user},
-                {"role": "assistant", "content": exchange.assistant},
-            )
+            prompt.append({"role": "user", "content": exchange.user})
+            prompt.append({"role": "assistant", "content": exchange.assistant})
         if self.assembler.is_cached_layout:
             prompt.cache_points = ((0, len(self.system)), *self._history_cache_points(prompt))
         elif self.system.startswith(self.assembler.base):
@@ -225,7 +231,7 @@ class Request:
 
 
 def _tokens(slides: list[Slide]) -> int:
-    return sum([slide.tokens for slide in slides])
+    return sum(map(_TOKENS, slides))
 
 
 def _joined(*blocks: str) -> str:

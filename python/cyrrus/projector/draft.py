@@ -17,39 +17,49 @@ from ..trace import Trace
 
 logger = logging.getLogger("cyrrus")
 
+_NOT_ROUTED = Routing([], [], {})
+
 
 class Draft(Place):
-    # Defaults on the class, so that a turn pays only for what it sets.
-    routing = Routing([], [], {})
-    #: See `Change.horizon`.
-    horizon = 0.0
-    #: Set once it has proved to work on this turn.
-    encoder: Encoder | None = None
-    shown: Sequence[tuple[FactId, str]] = ()
-    tool_calls: Sequence[dict[str, Any]] = ()
-    tray: TrayAges | None = None
-    summary: Summary | None = None
-    request: Request | None = None
-    usage: Usage | None = None
-    error: str | None = None
-    #: Set once the turn will be saved, whatever becomes of its caller.
-    committed_reply: str | None = None
-    latency = 0.0
-    #: About how much text the trace holds.
-    chars = 0
-    is_erased = False
-    #: When an imported turn was said.
-    said_at: float | None = None
-    _trace: Trace | None = None
+    __slots__ = (
+        "_trace", "arrival", "chars", "committed_reply", "deadline", "encoder", "error", "horizon",
+        "is_erased", "latency", "query", "request", "routing", "said_at", "session", "session_id", "shown",
+        "started", "summary", "timestamp", "tool_calls", "tray", "usage",
+    )  # fmt: skip
 
     def __init__(self, sessions: Sessions, session_id: str, text: str, timeout: float | None) -> None:
+        super().__init__()
         self.timestamp = time.time()
         self.started = time.perf_counter()
+        self.deadline = None if timeout is None else self.loop.time() + timeout
         self.session_id = session_id
         self.query = Query(text)
+        #: When an imported turn was said.
+        self.said_at: float | None = None
+
+        #: See `Change.horizon`.
+        self.horizon = 0.0
+        self.routing = _NOT_ROUTED
+        #: Set once it has proved to work on this turn.
+        self.encoder: Encoder | None = None
+        self.shown: Sequence[tuple[FactId, str]] = ()
+        self.tool_calls: Sequence[dict[str, Any]] = ()
+        self.tray: TrayAges | None = None
+        self.summary: Summary | None = None
+        self.request: Request | None = None
+
+        self.usage: Usage | None = None
+        self.error: str | None = None
+        #: Set once the turn will be saved, whatever becomes of its caller.
+        self.committed_reply: str | None = None
+        self.latency = 0.0
+        #: About how much text the trace holds.
+        self.chars = 0
+        self.is_erased = False
+        self._trace: Trace | None = None
+
         self.session = sessions.join(session_id, self)
         self.arrival = self.session.profile.arrival()
-        self.deadline = None if timeout is None else self.loop.time() + timeout
 
     def patience(self, seconds: float) -> float:
         """How long to wait for a hook. A stuck one must leave the model time to answer."""
@@ -64,7 +74,7 @@ class Draft(Place):
         self.latency = time.perf_counter() - self.started
         if self._is_overruled():
             self.is_erased, self.error = True, "erased while in flight"
-            self.query, self.routing, self.tool_calls = Query(""), Draft.routing, ()
+            self.query, self.routing, self.tool_calls = Query(""), _NOT_ROUTED, ()
             self.request = self.summary = self.committed_reply = None
             self.shown = self.forgotten = ()
         else:
@@ -123,9 +133,10 @@ def _outcomes(request: Request | None, reasons: dict[str, str]) -> Trace:
             "reasons": reasons,
             "stats": {},
         }
-    slides, fresh, ghosts, facts, _ = request.candidates
+    candidates = request.candidates
+    slides, ghosts, facts = candidates.slides, candidates.ghosts, candidates.facts
     always = request.assembler.always_ids
-    reasons |= {slide.id: "carried over from an earlier turn" for slide in slides[fresh:]}
+    reasons |= {slide.id: "carried over from an earlier turn" for slide in slides[candidates.fresh :]}
     reasons |= {slide.id: "an earlier topic, so only named" for slide in ghosts}
     reasons |= {slide.id: "a fact that bears on the message" for slide in facts}
     reasons |= dict.fromkeys(always, "always sent")

@@ -46,9 +46,13 @@ def advance(
     max_ghost_slides: int,
 ) -> tuple[dict[str, int], list[Slide], list[Slide]]:
     """The tray's ages, active slides and ghosts one turn later. Ids that are not `known` drop out."""
-    new_ages = {slide.id: 0 for slide in matched}
-    groups = {slide.group for slide in matched if slide.group}
-    active, ghosts = matched.copy(), list[Slide]()
+    new_ages, groups = {}, set()
+    for fresh in matched:
+        new_ages[fresh.id] = 0
+        if fresh.group:
+            groups.add(fresh.group)
+    active = matched.copy()
+    ghosts: list[Slide] = []
     for slide_id, age in ages.items():
         slide = known.get(slide_id)
         if (

@@ -20,7 +20,7 @@ from ..errors import LimitError, StorageError
 from ..forks import watch_forks
 from ..limits import MAX_QUEUED_CHARS, MAX_QUEUED_WRITES
 from . import reading, writing
-from .changes import NEW, Change
+from .changes import NEW
 from .database import STORAGE, Attempt, Database, databases
 from .replica import Replica, Snapshot, Write
 
@@ -98,7 +98,7 @@ class WorkQueue:
     def write(self, write: Write) -> "asyncio.Future[Exception | None]":
         """Resolves once `write` is saved, or to the reason why it is still queued."""
         waiter = write.waiter = asyncio.get_running_loop().create_future()
-        self._chars_queued += _chars(write)
+        self._chars_queued += write.chars
         self._writes.append(write)
         if failure := self._writing.failure:
             waiter.set_result(failure)
@@ -209,7 +209,7 @@ class WorkQueue:
         outcomes = await attempt(lambda transaction: writing.save(transaction, group), write=True)
         for write, (before, head) in zip(group, outcomes, strict=True):
             write.before, write.saved = before, head
-            self._chars_saved += _chars(write)
+            self._chars_saved += write.chars
             self._writes.popleft()
         _resolve((write.waiter, None) for write in group)
 
@@ -231,10 +231,6 @@ def _first(queue: deque[Any]) -> list[Any]:
     while True:
         with suppress(RuntimeError):  # another thread appended meanwhile
             return list(islice(queue, _MAX_GROUP))
-
-
-def _chars(write: Write) -> int:
-    return write.action.chars() if isinstance(write.action, Change) else 0
 
 
 def _resolve(results: Iterable[tuple["asyncio.Future[Any] | None", object]]) -> None:

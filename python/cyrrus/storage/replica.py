@@ -25,11 +25,12 @@ class Snapshot(NamedTuple):
 class Write:
     """A change or an erasure on its way to the database."""
 
-    __slots__ = ("action", "before", "expected", "replica", "saved", "waiter")
+    __slots__ = ("action", "before", "chars", "expected", "replica", "saved", "waiter")
 
     def __init__(self, replica: "Replica", action: Change | Erasure) -> None:
         self.replica = replica
         self.action = action
+        self.chars = action.chars() if isinstance(action, Change) else 0
         self.expected = replica.head
         self.waiter: asyncio.Future[Exception | None] | None = None
         #: The revision that it was written on, and the head that it made.

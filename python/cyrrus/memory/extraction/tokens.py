@@ -13,7 +13,10 @@ _LETTER = (
 _TOKEN = re.compile(
     rf"{_LETTER}+(?:(?:[-'&/@=]|\.(?![Ii]\b|[Mm]y\b)|:(?=\d)|://){_LETTER}+)*(?:\+\+|#)?|[\S\n]"
 )
-_TITLE_DOT = re.compile(r"\b(Dr|Mr|Mrs|Ms|Prof|St|Mt|Ft|(?<=[a-z] )[A-HJ-Z])\.(?= [A-Z])")
+# These two start with a character to skip to, and then look back.
+_TITLE_DOT = re.compile(
+    r"\.(?= [A-Z])(?:(?<=\b(?:Dr|Mr|Ms|St|Mt|Ft)\.)|(?<=\bMrs\.)|(?<=\bProf\.)|(?<=[a-z] [A-HJ-Z]\.))"
+)
 _MAY_QUOTE = re.compile(r"""["`>“«„「‘#~]|//|\n\n[ \t]|'(?<!\w')""")
 # An unclosed quotation runs to the end, so that no opening mark is scanned from twice.
 _QUOTED = re.compile(
@@ -45,8 +48,7 @@ class Tokens:
         text = text.replace("’", "'")
         if _MAY_QUOTE.search(text):
             text = _QUOTED.sub(_unquote, text)
-        if ". " in text:
-            text = _TITLE_DOT.sub(r"\1", text)
+        text = _TITLE_DOT.sub("", text)
         if " m " in text or " t " in text or " ve " in text:
             text = _SPLIT_CONTRACTION.sub(r"\1'", text)
         self.written: list[str] = _TOKEN.findall(text)
