@@ -119,6 +119,18 @@ async def test_what_json_cannot_hold_is_refused_and_the_old_data_stays(on_disk, 
     assert await store.retrieve("key") == await on_disk("store").retrieve("key") == "old"
 
 
+async def test_a_value_is_refused_if_it_is_too_deep_to_be_sure_of_reading_back(on_disk):
+    store, value = on_disk("store"), 1
+    for _ in range(90):
+        value = [{"in": value}]
+    await store.store("key", value)
+    assert await on_disk("store").retrieve("key") == value
+    for _ in range(30):
+        value = (value,)
+    with pytest.raises(ValueError, match="levels deep"):
+        await store.store("key", value)
+
+
 async def test_changing_a_value_does_not_change_the_store(on_disk):
     store, value = on_disk("store"), [1]
     await store.store("key", value)

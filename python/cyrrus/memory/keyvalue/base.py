@@ -6,6 +6,9 @@ from typing import Any
 
 Metadata = dict[str, Any]
 
+#: Far enough below Python's recursion limit that whatever is written can be read again.
+MAX_DEPTH = 200
+
 
 class Memory(ABC):
     """Implement these four methods to keep values anywhere."""
@@ -61,7 +64,20 @@ def checked_metadata(metadata: object) -> Metadata:
 
 def to_json(key: str, value: Any) -> str:
     try:
-        return json.dumps(value, allow_nan=False)
+        text = json.dumps(value, allow_nan=False)
+        if len(text) > MAX_DEPTH and _is_too_deep(value):
+            raise ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
+        return text
     except (TypeError, ValueError, RecursionError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"{key!r} was not stored, because it cannot be written as JSON: {error}") from None
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        containers = [each for each in level if isinstance(each, dict | list | tuple)]
+        if not containers:
+            return False
+        level = [item for each in containers for item in (each.values() if isinstance(each, dict) else each)]
+    return True
