@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .bridge import run_sync
+from .errors import ConfigError
 from .memory.keyvalue import Memory
 from .projector import Projector
 from .providers import from_name
@@ -27,6 +28,8 @@ class Agent:
     """
 
     def __init__(self, config: AgentConfig, memory: Memory | None = None, **settings: Any) -> None:
+        if not isinstance(config, AgentConfig):
+            raise ConfigError(f'config must be an AgentConfig(model="provider/name"), not {config!r}')
         self.config = config
         self.memory = memory
         settings = {"temperature": config.temperature, "max_tokens": config.max_tokens, **settings}

@@ -50,3 +50,8 @@ def test_a_failed_turn_raises_and_is_not_remembered(server):
 def test_a_model_without_a_provider():
     with pytest.raises(ConfigError, match="provider/name"):
         Agent(AgentConfig(model="llama3.2"))
+
+
+def test_a_model_name_in_place_of_the_config_is_explained():
+    with pytest.raises(ConfigError, match="AgentConfig"):
+        Agent("ollama/llama3.2")
