@@ -64,7 +64,11 @@ _FOOD = """
     sauce satay pesto hummus tofu stir-fry pad-thai trail-mix omelette fruit vegetable nuts spicy flavor
     flavour lunchbox peckish roast grill canape tapas lasagna risotto ramen pho dumpling falafel kebab
     tiramisu baklava cheesecake cupcake donut biscuit croissant bagel crackers popcorn oatmeal porridge
-    something-sweet
+    something-sweet lobster crab prawn oyster clam mussel scallop squid calamari shellfish fish salmon tuna
+    anchovy peanut almond cashew walnut hazelnut pistachio pecan marzipan nutella praline nougat egg mayo
+    mayonnaise milk butter dairy wheat flour gluten soy miso sesame tahini mustard celery honey gelatin
+    bacon ham sausage lamb meat broth paella gumbo chowder tempura fondue quiche custard pudding gelato
+    ok-for-me okay-for-me
 """
 _HEALTH = """
     medicine medication drug pill dose dosage prescription prescribe antibiotic painkiller ibuprofen aspirin
@@ -159,7 +163,11 @@ TOPICS = (
         " am-i-making am-i-developing am-i-creating am-i-writing our-project side-project",
         "the-project this-project what-project which-project my-codebase my-repo",
     ),
-    Topic("language languages", "i-speak am-i-fluent my-native", "translate translation"),
+    Topic(
+        "language languages",
+        "i-speak am-i-fluent my-native languages-do-i languages-can-i",
+        "translate translation",
+    ),
     Topic(
         "family family_role household marital_status spouse children",
         "am-i-married am-i-single i-live-with my-kids my-siblings have-kids have-children have-siblings"
@@ -176,7 +184,11 @@ TOPICS = (
     Topic("tool tools editor stack setup", "do-i-use what-i-use am-i-using"),
     Topic("preference preferences", _LIKES + "i-prefer my-preferred"),
     Topic("like likes interest interests", _LIKES, _LEISURE + "my-favorite my-favourite"),
-    Topic("hobby hobbies member_of skill", "do-i-play i-do-for-fun do-i-enjoy am-i-good-at", _LEISURE),
+    Topic(
+        "hobby hobbies member_of skill",
+        "do-i-play i-do-for-fun do-i-enjoy am-i-good-at sports-do-i instruments-do-i my-sport",
+        _LEISURE,
+    ),
     Topic(
         "dislike dislikes fear",
         "do-i-hate do-i-dislike what-i-hate what-i-dislike i-not-like don't-i-like i-can't-stand"

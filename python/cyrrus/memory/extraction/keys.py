@@ -11,7 +11,7 @@ HEALTH_KEYS = "condition conditions medication medications medicine medical heal
 _SAFETY_KEYS = words(f"{ALLERGY_KEYS} {DIET_KEYS} {HEALTH_KEYS}")
 
 #: Taking up a value ends it under these keys.
-OPPOSITES = {
+_OPPOSITES = {
     "user_like": ("user_dislike",),
     "user_preference": ("user_dislike",),
     "user_dislike": ("user_like", "user_preference", "user_hobby"),
@@ -19,6 +19,7 @@ OPPOSITES = {
     "user_drinks": ("user_avoids",),
     "user_avoids": ("user_eats", "user_drinks"),
 }
+_MEATLESS_DIETS = ("vegan", "vegetarian", "pescatarian", "pescetarian")
 
 #: Answers to one question, of which a user prefers or follows one at a time.
 _RIVALS = {
@@ -62,6 +63,14 @@ def displaces(key: str, new: str, old: str) -> bool:
     """Whether "I use `new` now" means that `old` is over."""
     question = _RIVALS.get(identity(new)[-1])
     return question == _RIVALS.get(identity(old)[-1]) and (question is not None or key == "user_preference")
+
+
+def opposites(key: str, value: str) -> list[tuple[str, str]]:
+    """The keys and values that cannot hold beside this one."""
+    found = [(opposite, value) for opposite in _OPPOSITES.get(key, ())]
+    if key == "user_eats" and value.casefold() == "meat":
+        found += [("user_diet", diet) for diet in _MEATLESS_DIETS]
+    return found
 
 
 def slot_of(key: str, value: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ...records import FactChanges, FactId
-from .keys import OPPOSITES, displaces, identity, is_essential, slot_of
+from .keys import displaces, identity, is_essential, opposites, slot_of
 
 #: Only so many statements of one message may look through all facts, which keeps its cost linear.
 _MAX_SWEEPS = 8
@@ -54,8 +54,8 @@ class _Draft:
             if len(displaced) == 1:
                 self.changes[displaced[0]] = None
         self.changes[key, slot] = value
-        for opposite in OPPOSITES.get(key, ()):
-            self._end((opposite, slot_of(opposite, value)), value)
+        for other_key, other in opposites(key, value):
+            self._end((other_key, slot_of(other_key, other)), other)
 
     def retract(self, statement: Statement) -> None:
         key, value, slot = statement[:3]
