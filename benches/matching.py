@@ -167,6 +167,7 @@ def main():
             seconds.append(time.perf_counter() - started)
         builds.append([f"{size:,}", *map(duration, seconds)])
         for kind, texts in messages.items():
+            texts = random.Random(0).sample(texts, len(texts))  # so that the warm-up has every language
             warm_up, texts = texts[: len(texts) // 3], texts[len(texts) // 3 :]
             for match in contenders.values():
                 list(map(match, fresh(warm_up)))  # negation's rules are compiled on first use
