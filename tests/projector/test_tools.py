@@ -71,6 +71,34 @@ async def test_long_output_is_cut_with_a_mark(make_bot, llm, estimate, budget):
     assert bot.last_stats["context_tokens"] <= budget
 
 
+@pytest.mark.parametrize("layout", ["system", "cached"])
+@pytest.mark.parametrize("limits", [{"max_context_tokens": 200}, {"max_prompt_tokens": 260}])
+async def test_long_outputs_share_the_room_that_a_fact_leaves(make_bot, llm, layout, limits):
+    slides = with_tools("stock", "prices", content="Use the report.", tool_estimate_tokens=2000)
+    executors = dict.fromkeys(("stock", "prices"), lambda text: "word " * 5000)
+    bot = make_bot(slides, layout=layout, tool_executors=executors, **limits)
+    await bot.memory.upsert("u", "user_name", "Ada")
+    await bot.process("hi, stock and prices please", "u")
+    assert bot.last_trace["sent_slide_ids"] == ["stock", "prices", "mem_user_name"]
+    assert llm.last[-1]["content"].count('word […]"') == 2
+    assert 170 < bot.last_stats["context_tokens"] <= limits.get("max_context_tokens", 260)
+
+
+async def test_a_tool_that_cannot_fit_does_not_shorten_another(make_bot, llm):
+    slides = with_tools("small", "huge")
+    slides["huge"]["tokens"] = 5000
+    bot = make_bot(slides, tool_executors=dict.fromkeys(("small", "huge"), lambda text: "word " * 100))
+    await bot.process("small and huge", "u")
+    assert bot.last_trace["dropped_slide_ids"] == ["huge"]
+    assert llm.last[-1]["content"].count("word") == 100
+
+
+async def test_output_that_is_cut_to_nothing_is_not_called_empty(make_bot, llm):
+    bot = make_bot(with_tools("go", tool_estimate_tokens=1), tool_executors={"go": lambda text: "Two left."})
+    await bot.process("go", "u")
+    assert "go:\n[…]\n</tool_output>" in llm.last[-1]["content"]
+
+
 async def test_compression_keeps_the_sentences_closest_to_the_question(make_bot, llm):
     page = " ".join([*(f"Filler sentence number {n}." for n in range(200)), "The museum opens at nine."])
     bot = make_bot(

@@ -30,7 +30,7 @@ from .learning import Learner
 from .selection import Selector
 from .settings import Hook, Settings
 from .summaries import add_summary, write_summary
-from .tools import Tools, output_block
+from .tools import Tools, pack_outputs
 
 _MOST_FACTS = 5
 
@@ -122,14 +122,13 @@ class Pipeline:
         outputs: dict[str, str | None],
     ) -> Prompt:
         settings, session, count = self._settings, draft.session, assembler.count
-        request = Request(assembler, draft.query.text)
         facts = fact_slides(draft.shown) if draft.shown else []
-        blocks = {}
+        candidates = Candidates(slides, min(len(draft.routing.slides), len(slides)), ghosts, facts, {})
         if outputs:
-            budget = min(settings.max_context_tokens, request.room)
-            blocks = {s.id: output_block(s, outputs[s.id], budget, count) for s in slides if s.id in outputs}
-        candidates = Candidates(slides, min(len(draft.routing.slides), len(slides)), ghosts, facts, blocks)
-        request.pack(candidates)
+            request = pack_outputs(assembler, draft.query.text, candidates, outputs)
+        else:
+            request = Request(assembler, draft.query.text)
+            request.pack(candidates)
 
         turns = self._window(draft)
         if assembler.counter is self.assembler.counter:

@@ -2,21 +2,26 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
+from ..assembly.assembler import Assembler
+from ..assembly.request import Candidates, Request
 from ..blocks import TOOL_OUTPUT, data_block, quoted_lines
 from ..hooks import call_hook_within
 from ..limits import MAX_MESSAGE_CHARS
 from ..search.compress import ExtractiveCompressor
 from ..slide import Slide
-from ..text import repair, shorten
+from ..text import CUT_MARK, repair, shorten
 from .draft import Draft, logger
 from .settings import Settings
 
 # Said outright, or a model that was told to expect output invents some.
 _NO_OUTPUT = "(no output)"
 _FAILED = "(the tool failed)"
+#: Output that is cut shorter than this says nothing.
+_LEAST_TOKENS = 8
 
 
 class Tools:
@@ -82,10 +87,31 @@ def _as_text(output: object) -> str:
     return "" if output is None else repair(str(output)[:MAX_MESSAGE_CHARS])
 
 
-def output_block(slide: Slide, output: str | None, budget: int, count: Callable[[str], int]) -> str:
-    """The output, cut to the slide's estimate, and further if the slide would not fit `budget`."""
-    heading = f"{slide.id}:"
-    overhead = count(f"{slide.content}\n\n") + count(f"{data_block(TOOL_OUTPUT, [heading, _FAILED])}\n\n")
-    limit = min(slide.tool_estimate_tokens, budget - overhead)
-    lines = quoted_lines(shorten(output or "", limit, lambda text: count("\n".join(quoted_lines(text)))))
-    return data_block(TOOL_OUTPUT, [heading, *(lines or [_FAILED if output is None else _NO_OUTPUT])])
+def pack_outputs(
+    assembler: Assembler, text: str, candidates: Candidates, outputs: Mapping[str, str | None]
+) -> Request:
+    """Pack a request. A tool that has run is not wasted: its output is cut to the room that is left."""
+    tools = [slide for slide in candidates.slides if slide.id in outputs]
+    most = min(assembler.max_context_tokens, max([slide.tool_estimate_tokens for slide in tools], default=0))
+    best, best_sent = None, 0
+    while True:
+        blocks = {s.id: _block(s, outputs[s.id], most, assembler.count) for s in tools}
+        request = Request(assembler, text)
+        request.pack(replace(candidates, tool_outputs=blocks))
+        sent = sum(slide.id in blocks for slide in request.sent[0]) if request.sent else 0
+        if best is None or sent > best_sent:
+            best, best_sent = request, sent
+        if (
+            sent == len(tools)
+            or (most := min(most, request.room + request.context_tokens) * 7 // 8) < _LEAST_TOKENS
+        ):
+            return best
+
+
+def _block(slide: Slide, output: str | None, most: int, count: Callable[[str], int]) -> str:
+    if output is None or not output.strip():
+        lines = [_FAILED if output is None else _NO_OUTPUT]
+    else:
+        limit = min(slide.tool_estimate_tokens, most)
+        lines = quoted_lines(shorten(output, limit, lambda text: count("\n".join(quoted_lines(text)))))
+    return data_block(TOOL_OUTPUT, [f"{slide.id}:", *(lines or [CUT_MARK])])
