@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from cyrrus.search.compress import ExtractiveCompressor
@@ -20,12 +22,31 @@ SHOP = (
         ("Rain. Rain. Rain. Rain stops at six.", "rain", 2, "Rain. Rain stops at six."),
         ("上海有雨。北京天气晴。广州很热。", "北京的天气", 1, "北京天气晴。"),
         ("oslo: 3\nrome: 19\nlima: 22", "weather in Rome", 1, "rome: 19"),
+        ("hats,4\nhelmets,77\npumps,3\nbells,9", "helmets", 2, "helmets,77\npumps,3"),
+        ("[1] Hats are in. [2] Pumps are out.", "pumps", 1, "[2] Pumps are out."),
         ("Short.\n  Kept as it is.", "anything", 3, "Short.\n  Kept as it is."),
         ("", "anything", 3, ""),
     ],
 )
 def test_keeps_the_closest_sentences_in_order(text, query, limit, expected):
     assert compress(text, query, max_sentences=limit) == expected
+
+
+ROWS = [*({"item": f"part {n}", "left": n} for n in range(50)), {"item": "helmet", "left": 77}]
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (ROWS, '{"item": "helmet", "left": 77}'),
+        ({"page": 1, "results": ROWS}, 'results: {"item": "helmet", "left": 77}'),
+        ({row["item"]: row["left"] for row in ROWS}, "helmet: 77"),
+        ({"text": f"{SHOP} {SHOP} {SHOP} Helmets are back."}, "text: Helmets are back."),
+        (ROWS[-3:], json.dumps(ROWS[-3:])),
+    ],
+)
+def test_json_is_cut_by_records(value, expected):
+    assert compress(json.dumps(value), "any helmets?", 1) == expected
 
 
 def test_finds_one_sentence_in_a_megabyte():
