@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from cyrrus import IntentRouter
 from cyrrus.search import models, onnx
 from cyrrus.search.encoder import resolve_encoder
 from cyrrus.search.query import Query
@@ -53,6 +54,33 @@ async def test_the_english_model_is_not_asked_about_other_scripts():
     encoder = resolve_encoder("auto")
     assert await Query("北京天气怎么样").vector(encoder) is None
     assert await Query("a café near 北京 station").vector(encoder) is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "is_read"),
+    [
+        ("quién ganó el partido", False),
+        ("meine Katze ist krank", False),
+        ("rytoj šalta žiema", False),
+        ("flights to Rio de Janeiro", True),
+        ("CI broken, MIT licence", True),
+        ("café latte", True),
+    ],
+)
+def test_the_english_model_is_not_asked_about_other_languages(text, is_read):
+    assert resolve_encoder("auto").reads(text) is is_read
+
+
+@pytest.mark.model
+async def test_spanish_examples_do_not_draw_every_spanish_message():
+    examples = {
+        "refund": ["quiero que me devuelvan el dinero", "cómo pido un reembolso", "devolver un producto"],
+        "delivery": ["dónde está mi paquete", "mi pedido no ha llegado", "cuánto tarda el envío"],
+    }
+    router = IntentRouter({name: {"content": name, "examples": texts} for name, texts in examples.items()})
+    for text in ("cuéntame un chiste", "mi gato está enfermo", "receta para paella", "buena película"):
+        assert await router.route(text) == ([], [])
+    assert [slide.id for slide in (await router.route("el paquete no llega"))[0]] == ["delivery"]
 
 
 @pytest.mark.model

@@ -84,3 +84,16 @@ def test_threads_agree():
     forget_words()
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(terms, texts)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("cuál es el código de la puerta", "código puerta"),
+        ("wo ist die Katze", "Katze"),
+        ("я не знаю что в мире", "знаю мире"),
+        ("when did my son die in LA", "son die LA"),
+    ],
+)
+def test_keywords_leave_out_the_small_words_of_the_text_s_language(text, topic):
+    assert keywords(terms(text)) == terms(topic)

@@ -113,7 +113,7 @@ class FactIndex:
         if not self._values or limit <= 0:
             return []
         nearest = await self._nearest(query, max(limit, _NEIGHBOURS), encoder) if encoder else []
-        scores = self._match_words(query.terms, limit)
+        scores = self._match_words(query.keywords, limit)
         self._match_topics(query.terms, limit, scores)
         if nearest:
             self._match_meaning(nearest, scores)

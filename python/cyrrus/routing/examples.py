@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ..search.encoder import Encoder
 from ..search.query import Query
+from ..search.stopwords import ENGLISH_TERMS
 from ..search.terms import terms
 from .meaning import Meaning
 from .small_talk import to_the_point, topical
@@ -44,6 +45,8 @@ _CHATTY_SHARE = 0.2
 #: "Where are you from?" is a topic without a topical word, if a slide's examples say much the same.
 _BARE_QUESTION = 0.4
 _QUESTION_TERMS = frozenset(("who", "what", "when", "where", "which", "how"))
+#: Where the model cannot read this share of the examples, a message must show that it is English.
+_FOREIGN_SHARE = 0.2
 _HIGHEST_THRESHOLD = 0.17
 _CALIBRATION_SAMPLE = 200
 _SHORTLIST = 8
@@ -74,6 +77,8 @@ class ExampleIndex:
 
         labelled = [(position, text) for position, texts in enumerate(self._examples) for text in texts]
         self._sample = labelled[:: len(labelled) // _CALIBRATION_SAMPLE + 1]
+        readable = [encoder.reads(text) for _, text in self._sample] if encoder else []
+        self._has_foreign = readable.count(False) > _FOREIGN_SHARE * len(readable)
         self._wording_threshold = self._calibrate_wording() if labelled else 0.0
         # With no topical word in common, a match rests on "how do I" or "I want a". The fewer the examples,
         # the less they can show that such words are everywhere.
@@ -124,7 +129,7 @@ class ExampleIndex:
             return [], _WORDING
         worded = self._wording.compare(query.terms)
         ranking = worded.best(max(limit, MAX_SELECTED))
-        if use_model and self._encoder and not _is_sure(ranking) and self._encoder.reads(query.text):
+        if use_model and self._encoder and not _is_sure(ranking) and self._is_readable(query, self._encoder):
             meaning = self._meaning or await self._wait_for_meaning(self._encoder)
             if meaning is not None and (vector := await query.vector(self._encoder)) is not None:
                 meant = sorted(meaning.compare(vector, max(limit, _SHORTLIST), also=dict(ranking)).items())
@@ -132,6 +137,9 @@ class ExampleIndex:
                 related = (pair for pair in blend if pair[1] > 0)
                 return nlargest(limit, related, key=lambda pair: pair[1]), _MEANING
         return ranking, _WORDING
+
+    def _is_readable(self, query: Query, encoder: Encoder) -> bool:
+        return not (self._has_foreign and ENGLISH_TERMS.isdisjoint(query.terms)) and encoder.reads(query.text)
 
     def _calibrate_wording(self) -> float:
         """The score below which a message has no topic.

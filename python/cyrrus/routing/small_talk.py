@@ -1,14 +1,14 @@
 """Words that carry a conversation along without naming a topic."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cache
 from itertools import filterfalse
 
 from ..search.encoder import LONGEST_TEXT
 from ..search.query import Query
-from ..search.stopwords import STOP_TERMS
-from ..search.terms import terms
+from ..search.stopwords import FOREIGN_TERMS, STOP_TERMS
+from ..search.terms import keywords, terms
 
 _REPLIES = """
 yep yup ya yea nope nah sure alright right correct exactly absolutely definitely certainly indeed agreed maybe
@@ -19,7 +19,7 @@ ja nein danke oui non merci gracias sí grazie obrigado да нет спасиб
 """
 _FILLERS = """
 need want like think guess see get go now else anything nothing everything something thing enough actually
-instead still yet thats that'll that'd it'll dont moment
+instead still yet thats that'll that'd it'll dont moment 我要 我想
 """
 _VALUES = """
 one two three four five six seven eight nine ten eleven twelve first second third half quarter past around
@@ -39,9 +39,9 @@ def to_the_point(query: Query) -> Query:
     return Query(" ".join(kept)) if 0 < len(kept) < len(sentences) else query
 
 
-def topical(all_terms: Iterable[str]) -> list[str]:
+def topical(all_terms: Collection[str]) -> list[str]:
     """The terms that could name a topic. "Yes, that sounds good" and "at 7 pm" have none."""
-    return list(filterfalse(common_terms().__contains__, all_terms))
+    return list(filterfalse(common_terms().__contains__, keywords(all_terms)))
 
 
 @cache
@@ -49,4 +49,4 @@ def common_terms() -> frozenset[str]:
     # A longer number may be the name of something, as 404 is.
     digits = [*map(str, range(100)), *(f"0{number}" for number in range(10))]
     numbers = [number + ending for number in digits for ending in ("", "st", "nd", "rd", "th", "am", "pm")]
-    return STOP_TERMS.union(numbers, terms(f"{_REPLIES} {_FILLERS} {_VALUES}"))
+    return STOP_TERMS.union(FOREIGN_TERMS, numbers, terms(f"{_REPLIES} {_FILLERS} {_VALUES}"))

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..search.lexical import LexicalIndex
-from ..search.stopwords import STOP_TERMS
+from ..search.stopwords import FOREIGN_TERMS, STOP_TERMS
 from .small_talk import common_terms
 
 # Besides terms, the features are pairs of nearby terms ("a b"), and runs of three letters ("#abc"), which
@@ -142,7 +142,7 @@ class Wording:
 
 
 def _letters_of(term: str) -> list[str]:
-    if term in STOP_TERMS:
+    if term in STOP_TERMS or term in FOREIGN_TERMS:
         return []
     padded = f"_{term}_"
     return [f"#{padded[start : start + 3]}" for start in range(len(term))]

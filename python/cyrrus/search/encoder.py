@@ -17,6 +17,8 @@ from ..errors import ConfigError
 from ..extras import needs_extra
 from ..text import repair
 from .models import DEFAULT_MODEL, LocalModel, Model, UserModel
+from .stopwords import ENGLISH_TERMS, is_foreign
+from .terms import terms
 from .vectors import unit
 
 if TYPE_CHECKING:
@@ -40,6 +42,7 @@ UNRELATED = (
     "purple giraffes never learned to juggle",
 )
 
+_ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 _LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f\u1e00-\u1eff]")
 
 _log = logging.getLogger("cyrrus")
@@ -75,7 +78,7 @@ def _require(module: str, feature: str) -> None:
 
 @cache
 def _shared_encoder(source: str | Path) -> Encoder:
-    return Encoder(LocalModel(source), latin_only=source == DEFAULT_MODEL)
+    return Encoder(LocalModel(source), english_only=source == DEFAULT_MODEL)
 
 
 def baseline(unrelated: Matrix, vectors: Matrix) -> float:
@@ -86,9 +89,9 @@ def baseline(unrelated: Matrix, vectors: Matrix) -> float:
 class Encoder:
     """Batches the texts of concurrent callers for a model, and turns its failures into None."""
 
-    def __init__(self, model: Model, *, latin_only: bool = False) -> None:
+    def __init__(self, model: Model, *, english_only: bool = False) -> None:
         self._model = model
-        self._latin_only = latin_only
+        self._english_only = english_only
         self._unrelated: Matrix | None = None
         # Each event loop has a queue of its own, so an async embedder runs on the loop that asked.
         self._queues: dict[asyncio.AbstractEventLoop, tuple[deque[_Request], asyncio.Task[None]]] = {}
@@ -101,10 +104,16 @@ class Encoder:
         return self._model.identity
 
     def reads(self, text: str) -> bool:
-        """False for a script that the model never learned, in which all texts look alike to it."""
-        if not self._latin_only or text.isascii():
+        """False for a language that the model never learned, in which all texts look alike to it."""
+        if not self._english_only:
             return True
         sample = text[:LONGEST_TEXT]
+        if is_foreign(words := terms(sample)):
+            return False
+        if sample.isascii():
+            return True
+        if ENGLISH_TERMS.isdisjoint(words) and sum(map(bool, map(_ACCENTED.search, words))) > 1:
+            return False
         return 2 * len(_LATIN_LETTER.findall(sample)) >= sum(map(str.isalpha, sample))
 
     async def unrelated(self) -> Matrix | None:

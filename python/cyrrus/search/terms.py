@@ -4,13 +4,13 @@ import re
 import sys
 import threading
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, groupby, pairwise
 from typing import Any
 
 from ..folding import fold
 from .irregular import IRREGULAR
-from .stopwords import STOP_TERMS
+from .stopwords import FOREIGN_STOP_TERMS, STOP_TERMS, is_foreign
 
 _CACHE_BYTES = 8 << 20
 _LONGEST_WORD = 64
@@ -33,9 +33,10 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_vocabulary.__getitem__, text.split())))
 
 
-def keywords(all_terms: Iterable[str]) -> list[str]:
+def keywords(all_terms: Collection[str]) -> list[str]:
     """The terms that say what a text is about: not "the", "is" or "what"."""
-    return [term for term in all_terms if term not in STOP_TERMS]
+    skipped = FOREIGN_STOP_TERMS if is_foreign(all_terms) else STOP_TERMS
+    return [term for term in all_terms if term not in skipped]
 
 
 def forget_words() -> None:
