@@ -18,6 +18,12 @@ WEDNESDAY = date(2024, 3, 13)
         ("i may have said it in february", "2024-02-01", 29),
         ("around june 2021", "2021-06-01", 30),
         ("yesterday", "2024-03-12", 1),
+        ("the day before yesterday", "2024-03-11", 1),
+        ("last night", "2024-03-12", 1),
+        ("this morning", "2024-03-13", 1),
+        ("two days ago", "2024-03-11", 1),
+        ("on dec 14", "2023-12-14", 1),
+        ("3 sept. 2022", "2022-09-03", 1),
         ("on monday", "2024-03-11", 1),
         ("last wednesday", "2024-03-06", 1),
         ("last week", "2024-03-04", 7),
@@ -32,7 +38,8 @@ def test_named_days(text, first, days):
 
 
 @pytest.mark.parametrize(
-    "text", ["may i march on?", "31 february", "2023-13-45", "may 0000", "order 12345-01-01", ""]
+    "text",
+    ["may i march on?", "a photo of jan", "31 february", "2023-13-45", "may 0000", "order 12345-01-01", ""],
 )
 def test_what_is_not_a_date(text):
     assert not named_days(text, WEDNESDAY)

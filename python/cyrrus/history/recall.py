@@ -45,7 +45,9 @@ _LENGTH_POWER = 0.3
 _EMBEDDED_PARTS = 8
 _EMBEDDED_AT_ONCE = 256
 
-_PAST_TENSE = re.compile(r"\b(?:did|was|were|had|happened|said|told|talked|discussed|asked)\b")
+_PAST_TENSE = re.compile(
+    r"\b(?:did|was|were|had|happened|said|told|talked|discussed|asked|mentioned|chat|conversation)\b"
+)
 
 _Scores = dict[int, float]
 
