@@ -84,6 +84,23 @@ async def test_spanish_examples_do_not_draw_every_spanish_message():
 
 
 @pytest.mark.model
+async def test_a_declined_topic_does_not_return_as_the_second_best_match():
+    examples = {
+        "refund": ["I want my money back", "how do I get a refund", "return this item", "I was overcharged"],
+        "delivery": [
+            "where is my parcel",
+            "my order has not arrived",
+            "how long does shipping take",
+            "track my order",
+        ],
+        "hours": ["when do you open", "are you open on Sunday", "what time do you close"],
+    }
+    router = IntentRouter({name: {"content": name, "examples": texts} for name, texts in examples.items()})
+    slides, declined = await router.route("I don't want a refund, where's my stuff")
+    assert ([slide.id for slide in slides], declined) == (["delivery"], ["refund"])
+
+
+@pytest.mark.model
 async def test_a_folder_is_known_by_its_weights(model_folder):
     first, second = (
         resolve_encoder(shutil.copytree(model_folder, name)) for name in ("first", Path("second"))

@@ -91,8 +91,15 @@ class IntentRouter:
         wanted = dict(await examples.select(Query(" ".join([*rest, text[position:]])), use_model))
         topic = Query(" ".join(topics))
         refused = await examples.select(topic, use_model) or await examples.rank(topic, 1, use_model)
-        for slide_id in [slide_id for slide_id, score in refused if score > 0 and slide_id in similar]:
-            if slide_id not in wanted and slide_id not in reading.fired and not self._is_declining(slide_id):
+        best = next(iter(wanted), None)
+        for slide_id, score in refused:
+            # To come second for the rest of the message does not outweigh a clearer refusal.
+            is_asked = slide_id == best or slide_id in reading.fired or wanted.get(slide_id, 0) >= score
+            if (
+                not is_asked
+                and (slide_id in similar or slide_id in wanted)
+                and not self._is_declining(slide_id)
+            ):
                 reading.declined.setdefault(slide_id, reading.refusals[0])
         kept = [match for match in (similar | wanted).items() if match[0] not in reading.declined]
         return dict(kept[:_MOST_BY_EXAMPLES])
