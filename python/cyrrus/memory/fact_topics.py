@@ -139,7 +139,8 @@ TOPICS = (
         "location city town country address residence home lives_near timezone",
         "i-live am-i-living am-i-based am-i-located i'm-based i-reside where-am-i where-i-am i-move-to"
         " city-am-i country-am-i",
-        "weather forecast near-me nearby nearest closest around-here my-area locally time-zone commute",
+        "weather forecast it-rain it-snow to-rain to-snow an-umbrella sunrise sunset near-me nearby nearest"
+        " closest around-here my-area locally time-zone commute",
     ),
     Topic("origin hometown birthplace nationality", "am-i-from i'm-from i-come-from i-grow-up i-born"),
     Topic(
