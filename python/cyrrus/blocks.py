@@ -13,7 +13,7 @@ TOOL_OUTPUT = "tool_output"
 INSTRUCTIONS = "turn_instructions"
 
 _OUR_TAG = re.compile(
-    rf"<(?=\s?/?\s?(?:{FACTS}|{EARLIER_TURNS}|{RECALLED_TURNS}|{TOOL_OUTPUT}|{INSTRUCTIONS})\b)",
+    rf"<(?=\s*(?:/\s*)?(?:{FACTS}|{EARLIER_TURNS}|{RECALLED_TURNS}|{TOOL_OUTPUT}|{INSTRUCTIONS})\b)",
     re.IGNORECASE,
 )
 
