@@ -11,7 +11,7 @@ from .draft import Draft
 _PAGE = 500
 
 
-async def catch_up(draft: Draft, vault: MemoryVault) -> Archive:
+async def catch_up(draft: Draft, vault: MemoryVault) -> None:
     """Index and embed the saved turns. Another worker may yet renumber an unsaved one."""
     session, store = draft.session, vault.profiles.store
     archive = session.archive = session.archive or Archive()
@@ -38,7 +38,6 @@ async def catch_up(draft: Draft, vault: MemoryVault) -> Archive:
             else encoder.encode
         )
         await archive.index.embed(embed)
-    return archive
 
 
 async def add_recall(request: Request, draft: Draft, limit: int, assembler: Assembler) -> None:

@@ -1,19 +1,17 @@
 """Decides which slides a message calls for."""
 
-import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..hooks import in_thread
 from ..limits import LONG_TEXT_CHARS, checked_text
 from ..search.encoder import resolve_encoder
 from ..search.query import Query
 from ..slide import Slide
 from .config import Catalogue, parse_slides
-from .examples import ExampleIndex
+from .examples import MAX_SELECTED, ExampleIndex
 from .triggers import Reading, TriggerIndex
-
-_MOST_BY_EXAMPLES = 3
 
 
 @dataclass(slots=True)
@@ -71,7 +69,7 @@ class IntentRouter:
         if len(query.text) < LONG_TEXT_CHARS:
             reading = self._triggers.read(query.text)
         else:
-            reading = await asyncio.to_thread(self._triggers.read, query.text)
+            reading = await in_thread(self._triggers.read, query.text)
         if self._examples is None:
             return self._choose(reading, {})
         similar = dict(await self._examples.select(query, use_model))
@@ -102,7 +100,7 @@ class IntentRouter:
             ):
                 reading.declined.setdefault(slide_id, reading.refusals[0])
         kept = [match for match in (similar | wanted).items() if match[0] not in reading.declined]
-        return dict(kept[:_MOST_BY_EXAMPLES])
+        return dict(kept[:MAX_SELECTED])
 
     def _is_declining(self, slide_id: str) -> bool:
         """Whether declining is what the slide is for, as with the example "skip the song"."""
