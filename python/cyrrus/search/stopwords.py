@@ -21,24 +21,24 @@ STOP_TERMS = frozenset(f"{_ENGLISH} {_CHINESE} {_CHINESE_PAIRS} {_JAPANESE}".spl
 # Spanish, Portuguese, French, Italian, German, Dutch, Polish, Turkish, Indonesian, Scandinavian and Russian.
 _FOREIGN = """
 el un una unos de que qué en es está están estoy soy por para mi mis tu sus se te le les él nos como cómo cuál
-cuándo cuánto dónde quién pero más muy esta esto ese esa eso tengo tien quiero necesito puedo pued hola uma
-das ao é são não meu minha seu sua você ele ela qual quai quando ond quem isso tem tenho foi quero preciso
-posso olá une des du aux et ou où sont sui je j'ai il ell nous vous mes votr cett c'est qui quoi quel quell
-quand pourquoi combien sur avec pas ne très moi à veux voudrai peux bonjour gli di della dei nel nella alla è
-sono hai che cosa perché quanto mio questo questa voglio vorrei der dem ein einen einem einer und oder aber
-ist sind habe haben wird ich sie wir ihr mir mich mein meinen meinem meiner nicht kein wie wo wer wann warum
-welch von zu zum zur für auf aus bei nach vom auch noch dass kann möchte bitt gibt het een ik jij mijn niet
-voor naar dit waar wanneer zijn heb heeft ook maar się nie jest czi jak gdzie kiedi mój moja moje mnie ze dla
-chcę bir bu için ile mü nasil nered nedir benim bana istiyorum saya aku anda itu tidak untuk dengan dari ke
-bagaimana berapa jag jeg och og är det ikk på vad hvad hva hur hvor ett и в во не что он на я с со как а то
-все так ег но ты к у же вы за бы по мне мен мо вот от о из ли есл ил быт был до вас нам мы для эт этот где
-когд кто поч скольк ест хоч можн пожалуйст привет
+cuándo cuánto dónde quién pero más muy esta esto ese esa eso tengo tien quiero necesito puedo pued uma das ao
+é são não meu minha seu sua você ele ela qual quai quando ond quem isso tem tenho foi quero preciso posso olá
+une des du aux et ou où sont sui je j'ai il ell nous vous mes votr cett c'est qui quoi quel quell quand
+pourquoi combien sur avec pas ne très moi à veux voudrai peux gli di della dei nel nella alla è sono hai che
+cosa perché quanto mio questo questa voglio vorrei der dem ein einen einem einer und oder aber ist sind habe
+haben wird ich sie wir ihr mir mich mein meinen meinem meiner nicht kein wie wo wer wann warum welch von zu
+zum zur für auf aus bei nach vom auch noch dass kann möchte bitt gibt het een ik jij mijn niet voor naar dit
+waar wanneer zijn heb heeft ook maar się nie jest czi jak gdzie kiedi mój moja moje mnie ze dla chcę bir bu
+için ile mü nasil nered nedir benim bana istiyorum saya aku anda itu tidak untuk dengan dari ke bagaimana
+berapa jag jeg och og är det ikk på vad hvad hva hur hvor ett и в во не что он на я с со как а то все так ег
+но ты к у же вы за бы по мне мен мо вот от о из ли есл ил быт был до вас нам мы для эт этот где когд кто поч
+скольк ест хоч можн пожалуйст привет
 """
 #: These mean something in English, or are names there, so they count only in a text in another language.
 _ALSO_ENGLISH = """
 la los las del al y o e son con sin yo ya hay ha favor os um da com mas mon ma ton sa pour uno ho chi dove non
 io per ciao die den bin war hat er hallo van op dat wat hoe w z ve mu att til eu ci mit ini apa est yang dos
-su ti ce na au lo
+su ti ce na au lo hola bonjour
 """
 _ALSO_FOREIGN = "a also am an as do her im in me no ok okay on so was will"
 
