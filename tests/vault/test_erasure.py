@@ -1,9 +1,11 @@
 import asyncio
 import random
+import time
 from pathlib import Path
 
 import pytest
 
+from cyrrus.bridge import run_sync
 from tests.support import SLIDES, facts_of, run_python, text_of, until, user_texts
 
 
@@ -139,3 +141,18 @@ async def test_another_workers_erasure_reaches_evicted_and_unnamed_sessions(make
         await make_worker().forget_session(session_id)
         assert len(await bot.build_messages("x", session_id)) == 2
     assert [trace["session_id"] for trace in bot.trace_log] == ["v", "w"]
+
+
+async def test_a_read_that_arrives_late_undoes_neither_an_erasure_nor_a_turn(make_worker, llm):
+    await make_worker().process("my name is Zebedee", "u")
+    bot = make_worker()
+    await bot.process("hi", "other")
+    late = asyncio.ensure_future(bot.build_messages("what is my name?", "u"))
+    await asyncio.sleep(0)
+    time.sleep(0.1)  # noqa: ASYNC251 - its answer now waits for this loop
+    run_sync(bot.forget_session("u"))
+    bot.ask("afresh", "u")
+    assert user_texts(await late) == ["afresh", "what is my name?"]
+    await bot.process("who am I?", "u")
+    assert user_texts(llm.last) == ["afresh", "who am I?"]
+    assert "Zebedee" not in text_of(llm.last)

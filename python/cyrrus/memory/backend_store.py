@@ -75,7 +75,7 @@ class BackendStore:
     async def _read(self, replica: Replica) -> Snapshot | Exception:
         if replica.unsaved and (error := await self._save_all(replica)) and self._silence:
             return error
-        head = replica.head
+        revision = replica.head.revision
         try:
             rows = await self._call("retrieve_current", replica.session_id, self._max_facts)
             stored = {repair(str(key)): repair(str(value)) for key, value, *_ in rows or () if value}
@@ -89,7 +89,9 @@ class BackendStore:
         for key, joined in stored.items():
             if joined != known.get(key):
                 facts += _split(key, joined)
-        return Snapshot(Head(head.revision + 1, 0, replica.erasures), [], {}, None, facts, is_whole=False)
+        return Snapshot(
+            revision, Head(revision + 1, 0, replica.erasures), [], {}, None, facts, is_whole=False
+        )
 
     def write(self, write: Write) -> Awaitable[Exception | None]:
         self._unsaved[write] = None

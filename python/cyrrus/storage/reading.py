@@ -72,6 +72,7 @@ async def snapshots(transaction: Transaction, replicas: Sequence[Replica]) -> di
         facts[session].append(((key, slot), value))
     return {
         session: Snapshot(
+            known[session].revision,
             head,
             turns[session],
             json.loads(tray or "{}"),

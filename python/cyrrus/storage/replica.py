@@ -12,6 +12,8 @@ from .schema import digest
 class Snapshot(NamedTuple):
     """How the database differs from a replica."""
 
+    #: The replica's revision when it was compared.
+    known: int
     head: Head
     turns: list[Turn]
     tray: TrayAges
@@ -95,7 +97,8 @@ class Replica:
 
     def load(self, snapshot: Snapshot) -> None:
         head = snapshot.head
-        if head.revision <= self.head.revision and not snapshot.is_whole:
+        # Only a restored backup takes a replica back. A snapshot that was overtaken on its way must not.
+        if head.revision <= self.head.revision != snapshot.known:
             return
         self.head = head
         if head.erasures != self.erasures:
