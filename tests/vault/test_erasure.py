@@ -62,12 +62,13 @@ async def test_erasure_wins_against_an_extractor_a_summary_and_a_reply_in_flight
     assert "zeb@" not in on_disk()
 
 
+@pytest.mark.parametrize("elsewhere", [False, True])
 @pytest.mark.parametrize("session_id", ["u", "default"])
-async def test_messages_that_were_waiting_their_turn_are_erased_too(make_bot, llm, session_id):
-    bot, gate = make_bot(), llm.hold()
+async def test_messages_that_were_waiting_their_turn_are_erased_too(make_worker, llm, session_id, elsewhere):
+    bot, gate = make_worker(), llm.hold()
     turns = asyncio.gather(*(bot.process(text, session_id) for text in ("one", "my name is Ada")))
     await until(lambda: llm.requests)
-    await bot.forget_session(session_id)
+    await (make_worker() if elsewhere else bot).forget_session(session_id)
     later = asyncio.ensure_future(bot.process("after", session_id))
     gate.set()
     await asyncio.gather(turns, later)
@@ -156,3 +157,13 @@ async def test_a_read_that_arrives_late_undoes_neither_an_erasure_nor_a_turn(mak
     await bot.process("who am I?", "u")
     assert user_texts(llm.last) == ["afresh", "who am I?"]
     assert "Zebedee" not in text_of(llm.last)
+
+
+async def test_an_erasure_by_a_worker_with_a_fast_clock_spares_later_messages(make_worker, monkeypatch):
+    bot, ahead = make_worker(), time.time() + 3600
+    await bot.process("before", "u")
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: ahead)
+        await make_worker().forget_session("u")
+    await bot.process("after", "u")
+    assert user_texts(await make_worker().build_messages("x", "u")) == ["after", "x"]

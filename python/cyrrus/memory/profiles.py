@@ -21,7 +21,7 @@ from .store import Store
 # What a fact costs in memory, index included, in characters' worth.
 _FACT_CHARS = 1024
 
-Arrival = tuple[int, Erasures]
+Arrival = tuple[int, Erasures, float]
 
 
 class Profile(Replica):
@@ -66,12 +66,19 @@ class Profile(Replica):
 
     def arrival(self) -> Arrival:
         """Note this when work arrives, before it waits for anything."""
-        return self.erasures_here, self.erasures
+        return self.erasures_here, self.erasures, time.time()
 
     def horizon(self, arrival: Arrival) -> float:
         """For work that has just refreshed this profile: see `Change.horizon`."""
-        if arrival[0] != self.erasures_here:  # erased while it waited
-            return max(arrival[1].values(), default=0.0)
+        erasures_here, known, arrived = arrival
+        if erasures_here != self.erasures_here:  # erased while it waited
+            return max(known.values(), default=0.0)
+        if known is not self.erasures:
+            # Only its time tells whether another worker's came during the wait. One that lies ahead of
+            # our clock is taken to be earlier, or a fast clock would cost the user their next messages.
+            times, now = self.erasures.values(), time.time()
+            if any(arrived < at <= now for at in times):
+                return max([0.0, *known.values(), *(at for at in times if at <= arrived)])
         latest = max(self.erasures.values()) if self.erasures else 0.0
         return latest if self.is_confirmed else max(latest, time.time())
 

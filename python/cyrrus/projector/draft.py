@@ -85,7 +85,7 @@ class Draft(Place):
     def _is_overruled(self) -> bool:
         """Whether an erasure came while this turn was in flight."""
         profile = self.session.profile
-        erasures_here, erasures = self.arrival
+        erasures_here, erasures, _ = self.arrival
         if profile.erasures is erasures:
             return False
         return (
