@@ -100,6 +100,40 @@ def test_a_fork_copies_a_vault_in_memory():
 
 
 @posix_only
+def test_threads_that_fork_while_others_erase_hand_down_no_open_file():
+    output = run_python("""
+        import asyncio, os, sys, warnings
+        from concurrent.futures import ThreadPoolExecutor
+        from cyrrus import Projector
+
+        def has_file_open():
+            inode = os.stat("slides_memory.db").st_ino
+            return any(os.path.exists(fd) and os.stat(fd).st_ino == inode for fd in descriptors)
+
+        def fork(_):
+            if (child := os.fork()) == 0:
+                os._exit(has_file_open())
+            return os.waitpid(child, 0)[1]
+
+        async def main():
+            with ThreadPoolExecutor(3) as threads:
+                forking = asyncio.ensure_future(asyncio.to_thread(lambda: set(threads.map(fork, range(150)))))
+                while not forking.done():
+                    await bot.process("my name is Ada", "u")
+                    assert await bot.forget_session("u") == 1
+            print(forking.result())
+
+        warnings.filterwarnings("ignore", ".*fork.*", DeprecationWarning)
+        descriptors = [f"/dev/fd/{n}" for n in range(64)]
+        bot = Projector.minimal(lambda messages: "ok", embedder=False)
+        bot.ask("hi", "other")
+        sys.setswitchinterval(1e-5)
+        asyncio.run(main())
+    """)
+    assert output.split() == ["{0}"]
+
+
+@posix_only
 def test_thousands_of_sessions_need_few_files():
     output = run_python("""
         import asyncio, resource

@@ -1,3 +1,4 @@
+import asyncio
 import sqlite3
 import stat
 import threading
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cyrrus import LimitError, Projector, StorageError
-from cyrrus.storage import queue, writing
+from cyrrus.storage import queue, reading, writing
 from tests.support import LAMP, SLIDES, facts_of, posix_only, run_python, text_of, user_texts
 
 
@@ -108,6 +109,20 @@ async def test_a_disk_that_hangs_leaves_replies_flowing_and_loses_nothing(make_b
         disk.set()
     await bot.flush()
     assert user_texts(await make_bot().build_messages("x", "u")) == ["one", "two", "three", "x"]
+
+
+async def test_a_cancelled_close_leaves_the_file_usable(make_bot, impatient, monkeypatch):
+    bot, disk, snapshots = make_bot(), threading.Event(), reading.snapshots
+    await bot.process("one", "u")
+    monkeypatch.setattr(reading, "snapshots", lambda *args: disk.wait() and snapshots(*args))
+    turn = asyncio.ensure_future(bot.process("two", "v"))
+    with pytest.raises(asyncio.TimeoutError):
+        await asyncio.wait_for(bot.aclose(), 0.1)
+    reopening = asyncio.ensure_future(bot.memory.list_sessions())
+    await asyncio.sleep(0.05)
+    disk.set()
+    await asyncio.gather(turn, reopening)
+    assert select("SELECT user_text FROM cyrrus_turns ORDER BY at") == [("one",), ("two",)]
 
 
 def test_a_projector_that_is_dropped_unclosed_takes_its_thread_along():

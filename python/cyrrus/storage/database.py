@@ -8,7 +8,6 @@ from typing import Any, Protocol, TypeVar
 
 from ..bridge import LoopThread
 from ..errors import StorageError
-from ..forks import watch_forks
 
 T = TypeVar("T")
 Row = Sequence[Any]
@@ -71,7 +70,6 @@ class Database(ABC):
 
     def __init__(self) -> None:
         databases.add(self)
-        watch_forks(self)
 
     async def read(self, job: Job[T]) -> T:
         return await STORAGE.run(self._when_free(job, write=False))
@@ -106,10 +104,6 @@ class Database(ABC):
 
     @abstractmethod
     async def disconnect(self) -> None: ...
-
-    @abstractmethod
-    def after_fork(self) -> None:
-        """Let go of the parent's connections without touching them. Runs in the child's only thread."""
 
 
 async def while_busy(attempt: Callable[[], Coroutine[Any, Any, T]], patience: float = _BUSY_PATIENCE) -> T:

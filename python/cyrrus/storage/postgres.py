@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from ..errors import ConfigError, StorageError
 from ..extras import needs_extra
-from ..forks import leave_to_parent
+from ..forks import leave_to_parent, watch_forks
 from . import schema
 from .database import BusyError, Database, Job, Row, Statement
 
@@ -90,6 +90,7 @@ class PostgresDatabase(Database):
         self._dsn = dsn
         self._pool_size = pool_size
         self._pool: Any = None
+        watch_forks(self)
 
     async def attempt(self, job: Job[T], *, write: bool) -> T:
         try:
