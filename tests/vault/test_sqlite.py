@@ -1,7 +1,9 @@
 import asyncio
 import sqlite3
 import stat
+import sys
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -9,7 +11,7 @@ import pytest
 
 from cyrrus import LimitError, Projector, StorageError
 from cyrrus.storage import queue, reading, writing
-from tests.support import LAMP, SLIDES, facts_of, posix_only, run_python, text_of, user_texts
+from tests.support import LAMP, SLIDES, facts_of, posix_only, run_python, text_of, until, user_texts
 
 
 def sql(script, path="slides_memory.db"):
@@ -185,3 +187,32 @@ def test_a_full_disk_leaves_replies_flowing_and_loses_nothing():
     """)
     assert output.split() == ["{'Lamp'}", "unsaved", "21"]
     assert select("PRAGMA integrity_check") == [("ok",)]
+
+
+async def test_a_round_that_ends_while_it_is_being_watched_does_not_end_the_watch(make_bot, monkeypatch):
+    bot, store_is_free, monotonic = make_bot(), threading.Event(), time.monotonic
+    await bot.process("one", "u")
+
+    def clock():
+        # Holds the round after its work, until the watcher has seen it under way.
+        if sys._getframe(1).f_code.co_name == "_watch" and not store_is_free.is_set():
+            store_is_free.set()
+            time.sleep(0.1)
+        return monotonic()
+
+    def is_due(waiting, health):
+        if health is bot.memory.profiles.store._reading and not waiting:
+            store_is_free.wait(5)
+        return bool(waiting) and health.retry_at <= monotonic()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "monotonic", clock)
+        patch.setattr(queue.WorkQueue, "_is_due", staticmethod(is_due))
+        await bot.process("two", "u")
+        await until(store_is_free.is_set)
+    await asyncio.sleep(0.15)
+    with closing(sqlite3.connect("slides_memory.db")) as holder:
+        holder.execute("BEGIN EXCLUSIVE")
+        turn = asyncio.ensure_future(bot.process("three", "u"))
+        await asyncio.sleep(0.3)
+    assert await asyncio.wait_for(turn, 5) == "ok"

@@ -154,7 +154,8 @@ class WorkQueue:
             if self._is_due(self._reads, self._reading):
                 await self._try(self._reading, self._read_group(attempt))
         finally:
-            self._busy_since = None
+            with self._lock:
+                self._busy_since = None
         self._start_round()
 
     async def _try(self, health: _Health, work: Awaitable[None]) -> None:
