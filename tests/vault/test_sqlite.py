@@ -113,6 +113,23 @@ async def test_a_disk_that_hangs_leaves_replies_flowing_and_loses_nothing(make_b
     assert user_texts(await make_bot().build_messages("x", "u")) == ["one", "two", "three", "x"]
 
 
+async def test_a_disk_that_hangs_holds_up_neither_an_erasure_nor_a_close(make_bot, impatient, monkeypatch):
+    bot, disk, save = make_bot(), threading.Event(), writing.save
+    await bot.process("my name is Ada", "u")
+    monkeypatch.setattr(writing, "save", lambda *args: disk.wait() and save(*args))
+    try:
+        await bot.process("two", "u")
+        for call in (lambda: bot.forget_fact("u", "user_name"), bot.aclose):
+            with pytest.raises(StorageError, match="has not answered"):
+                await asyncio.wait_for(call(), 10)
+        assert "Ada" not in text_of(await bot.build_messages("what is my name?", "u"))
+    finally:
+        disk.set()
+    await until(lambda: select("SELECT value FROM cyrrus_facts") == [])
+    await bot.flush()
+    assert user_texts(await make_bot().build_messages("x", "u")) == ["my name is [forgotten]", "two", "x"]
+
+
 async def test_a_cancelled_close_leaves_the_file_usable(make_bot, impatient, monkeypatch):
     bot, disk, snapshots = make_bot(), threading.Event(), reading.snapshots
     await bot.process("one", "u")

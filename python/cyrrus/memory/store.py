@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Any, Protocol
 
+from ..errors import StorageError
 from ..records import Turn
 from ..storage import reading
 from ..storage.database import STORAGE, Database
@@ -49,8 +51,8 @@ class DatabaseStore(WorkQueue):
         """Reads cost no write here: the facts that were stated longest ago are the first to go."""
 
     async def fact_versions(self, replica: Replica, key: str | None) -> list[dict[str, Any]]:
-        versions = await self.database.read(
-            lambda transaction: reading.fact_versions(transaction, replica.key)
+        versions = await self._unless_stalled(
+            self.database.read(lambda transaction: reading.fact_versions(transaction, replica.key))
         )
         return [version for version in versions if key in (None, version["key"])]
 
@@ -84,7 +86,8 @@ class DatabaseStore(WorkQueue):
         try:
             await self.flush()
         finally:
-            await self.database.close()
+            with suppress(StorageError):  # it still closes, once the database answers
+                await self._unless_stalled(self.database.close())
 
     def after_fork(self) -> None:
         super().after_fork()

@@ -14,8 +14,9 @@ from collections import defaultdict, deque
 from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
+from ..deadlines import timeout
 from ..errors import LimitError, StorageError
 from ..forks import watch_forks
 from ..limits import MAX_QUEUED_CHARS, MAX_QUEUED_WRITES
@@ -23,6 +24,8 @@ from . import reading, writing
 from .changes import NEW
 from .database import STORAGE, Attempt, Database, databases
 from .replica import Replica, Snapshot, Write
+
+T = TypeVar("T")
 
 logger = logging.getLogger("cyrrus")
 
@@ -118,6 +121,17 @@ class WorkQueue:
                 raise StorageError(f"{len(self._writes):,} writes are not saved yet: {failure}") from failure
             await asyncio.sleep(0.002)
 
+    async def _unless_stalled(self, work: Awaitable[T]) -> T:
+        """For short work that goes past the queue, and so is not watched."""
+        try:
+            async with timeout(STALL_PATIENCE):
+                return await work
+        except asyncio.TimeoutError:
+            raise self._stall() from None
+
+    def _stall(self) -> StorageError:
+        return StorageError(f"the database {self.database.name} has not answered for {STALL_PATIENCE:g} s")
+
     def _wake_soon(self, loop: asyncio.AbstractEventLoop) -> None:
         """In company, wait for the turns that are ready to run, so that they form one group."""
         if self._last_group == 1:
@@ -184,9 +198,7 @@ class WorkQueue:
         """On the storage loop while there is work: notices a stall, and tries failed work again."""
         with self._lock:
             if self._busy_since is not None and time.monotonic() - self._busy_since >= STALL_PATIENCE:
-                error = StorageError(
-                    f"the database {self.database.name} has not answered for {STALL_PATIENCE:g} s"
-                )
+                error = self._stall()
                 self._give_up_waiting(self._writing, error)
                 self._give_up_waiting(self._reading, error)
                 self._busy_since = time.monotonic()
