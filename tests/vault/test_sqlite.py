@@ -1,14 +1,17 @@
+import asyncio
 import sqlite3
 import stat
+import sys
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from cyrrus import LimitError, Projector, StorageError
-from cyrrus.storage import queue, writing
-from tests.support import LAMP, SLIDES, facts_of, posix_only, run_python, text_of, user_texts
+from cyrrus.storage import queue, reading, writing
+from tests.support import LAMP, SLIDES, facts_of, posix_only, run_python, text_of, until, user_texts
 
 
 def sql(script, path="slides_memory.db"):
@@ -110,6 +113,37 @@ async def test_a_disk_that_hangs_leaves_replies_flowing_and_loses_nothing(make_b
     assert user_texts(await make_bot().build_messages("x", "u")) == ["one", "two", "three", "x"]
 
 
+async def test_a_disk_that_hangs_holds_up_neither_an_erasure_nor_a_close(make_bot, impatient, monkeypatch):
+    bot, disk, save = make_bot(), threading.Event(), writing.save
+    await bot.process("my name is Ada", "u")
+    monkeypatch.setattr(writing, "save", lambda *args: disk.wait() and save(*args))
+    try:
+        await bot.process("two", "u")
+        for call in (lambda: bot.forget_fact("u", "user_name"), bot.aclose):
+            with pytest.raises(StorageError, match="has not answered"):
+                await asyncio.wait_for(call(), 10)
+        assert "Ada" not in text_of(await bot.build_messages("what is my name?", "u"))
+    finally:
+        disk.set()
+    await until(lambda: select("SELECT value FROM cyrrus_facts") == [])
+    await bot.flush()
+    assert user_texts(await make_bot().build_messages("x", "u")) == ["my name is [forgotten]", "two", "x"]
+
+
+async def test_a_cancelled_close_leaves_the_file_usable(make_bot, impatient, monkeypatch):
+    bot, disk, snapshots = make_bot(), threading.Event(), reading.snapshots
+    await bot.process("one", "u")
+    monkeypatch.setattr(reading, "snapshots", lambda *args: disk.wait() and snapshots(*args))
+    turn = asyncio.ensure_future(bot.process("two", "v"))
+    with pytest.raises(asyncio.TimeoutError):
+        await asyncio.wait_for(bot.aclose(), 0.1)
+    reopening = asyncio.ensure_future(bot.memory.list_sessions())
+    await asyncio.sleep(0.05)
+    disk.set()
+    await asyncio.gather(turn, reopening)
+    assert select("SELECT user_text FROM cyrrus_turns ORDER BY at") == [("one",), ("two",)]
+
+
 def test_a_projector_that_is_dropped_unclosed_takes_its_thread_along():
     output = run_python("""
         import gc, threading, time
@@ -170,3 +204,32 @@ def test_a_full_disk_leaves_replies_flowing_and_loses_nothing():
     """)
     assert output.split() == ["{'Lamp'}", "unsaved", "21"]
     assert select("PRAGMA integrity_check") == [("ok",)]
+
+
+async def test_a_round_that_ends_while_it_is_being_watched_does_not_end_the_watch(make_bot, monkeypatch):
+    bot, store_is_free, monotonic = make_bot(), threading.Event(), time.monotonic
+    await bot.process("one", "u")
+
+    def clock():
+        # Holds the round after its work, until the watcher has seen it under way.
+        if sys._getframe(1).f_code.co_name == "_watch" and not store_is_free.is_set():
+            store_is_free.set()
+            time.sleep(0.1)
+        return monotonic()
+
+    def is_due(waiting, health):
+        if health is bot.memory.profiles.store._reading and not waiting:
+            store_is_free.wait(5)
+        return bool(waiting) and health.retry_at <= monotonic()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "monotonic", clock)
+        patch.setattr(queue.WorkQueue, "_is_due", staticmethod(is_due))
+        await bot.process("two", "u")
+        await until(store_is_free.is_set)
+    await asyncio.sleep(0.15)
+    with closing(sqlite3.connect("slides_memory.db")) as holder:
+        holder.execute("BEGIN EXCLUSIVE")
+        turn = asyncio.ensure_future(bot.process("three", "u"))
+        await asyncio.sleep(0.3)
+    assert await asyncio.wait_for(turn, 5) == "ok"
