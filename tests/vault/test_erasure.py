@@ -134,6 +134,16 @@ async def test_a_reply_in_flight_cannot_bring_a_forgotten_value_back(make_worker
     assert "Trondheim" not in text_of(await bot.build_messages("so?", "u")) + str(bot.trace_log) + on_disk()
 
 
+async def test_a_value_that_is_stated_again_after_another_workers_erasure_is_kept(make_worker):
+    first, second = make_worker(), make_worker()
+    await first.process("I live in Quimper", "u")
+    await second.forget_fact("u", "user_location")
+    await first.process("I live in Quimper", "u")
+    said = user_texts(await second.build_messages("x", "u"))
+    assert said == ["I live in [forgotten]", "I live in Quimper", "x"]
+    assert await facts_of(second, "u") == {("user_location", "Quimper")}
+
+
 async def test_another_workers_erasure_reaches_evicted_and_unnamed_sessions(make_worker):
     bot = make_worker(max_sessions=1)
     for session_id in ("default", "u", "v", "w"):

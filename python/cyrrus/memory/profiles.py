@@ -40,7 +40,7 @@ class Profile(Replica):
     def index(self) -> FactIndex:
         if self._index is None:
             self._index = FactIndex()
-            for fact, value in self.facts.items():
+            for fact, value in self.facts.copy().items():  # another thread may be stating one
                 self._index.put(fact, value)
         return self._index
 

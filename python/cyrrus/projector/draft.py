@@ -72,7 +72,7 @@ class Draft(Place):
     def finish(self) -> None:
         """Keep only what the trace needs, so that the log holds no session in memory."""
         self.latency = time.perf_counter() - self.started
-        if self._is_overruled():
+        if self.is_overruled():
             self.is_erased, self.error = True, "erased while in flight"
             self.query, self.routing, self.tool_calls = Query(""), _NOT_ROUTED, ()
             self.request = self.summary = self.committed_reply = None
@@ -82,7 +82,7 @@ class Draft(Place):
             self.chars += len(self.request.system) if self.request else 0
         del self.session
 
-    def _is_overruled(self) -> bool:
+    def is_overruled(self) -> bool:
         """Whether an erasure came while this turn was in flight."""
         profile = self.session.profile
         erasures_here, erasures, _ = self.arrival

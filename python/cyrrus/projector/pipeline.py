@@ -84,6 +84,8 @@ class Pipeline:
         if error := await self._vault.profiles.refresh(profile):
             draft.note_error("store", error)
         draft.horizon = profile.horizon(draft.arrival)
+        if draft.forgotten and not draft.is_overruled():  # it only heard of an erasure that came before it
+            draft.forgotten = ()
         if len(draft.query.text) > LONG_TEXT_CHARS:
             await in_thread(lambda: draft.query.terms)
         await self.selector.route(draft)
