@@ -86,11 +86,12 @@ for run in asyncio.run, asyncio.run, run_sync, run_sync, asyncio.new_event_loop(
     "unfinished streams": """
 kept = []
 async def main():
-    for _ in range(10):
+    for _ in range(2):
         kept.append(provider.astream(HELLO))
         await anext(kept[-1])
     await provider.aclose()
-asyncio.run(main())
+for _ in range(40):  # a loop closes its generators in no fixed order
+    asyncio.run(main())
 run_sync(main())
 """,
     "fork": """

@@ -40,6 +40,8 @@ class Pool:
 
     async def close_if_done(self) -> None:
         if self.retired and not self.borrowers and not self.session.closed:
+            # Not inside the generator, which a loop that is shutting down may close at the same time.
+            await self.session.close()
             await self.lifetime.aclose()
 
 
