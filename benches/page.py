@@ -51,7 +51,7 @@ def draw(sections: dict[str, str]) -> None:
         ylim=(len(CHARTED) - 0.5, -0.5),
     )
     axes.set_yticks(range(len(CHARTED)), list(CHARTED.values()))
-    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2)))
     axes.xaxis.set_major_formatter(lambda value, _: f"{value:g}x")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(DOCS / "benchmarks.svg", metadata={"Date": None, "Creator": None})
