@@ -65,16 +65,23 @@ _NO_TOPIC = _any(
     }
 )
 _WORD = rf"(?!-|{_NO_TOPIC}(?!{_PIECE}))\.?{_PIECE}+(?!{_PIECE})"
+
+
+def _series(item: str, separator: str, most: int) -> str:
+    """One or more items with separators between. The item is spelt once, as long patterns compile slowly."""
+    return rf"(?<!{_PIECE})(?:(?:{separator}|(?<!{_PIECE})){item}){{1,{most}}}"
+
+
 # A verb starts the next clause, even with no comma before it: "I don't want excuses refund me".
-_NEXT_WORD = rf"(?!use\b){_WORD}(?! (?:me|us|it|my)(?!{_PIECE}))"
-_THING = rf"(?:{_DETERMINER} ){{0,3}}{_WORD}(?: {_NEXT_WORD}){{0,2}}"
-_THINGS = rf"{_THING}(?:(?:,? n?or|,(?=[^.;!?\n]{{0,40}} or )(?! (?:\w+ ){{3}})) {_THING}){{0,4}}"
+_SAME_THING = rf" (?!use\b|\.?{_PIECE}+ (?:me|us|it|my)(?!{_PIECE}))"
+_THING = rf"(?:{_DETERMINER} ){{0,3}}{_series(_WORD, _SAME_THING, 3)}"
+_THINGS = _series(_THING, r"(?:,? n?or|,(?=[^.;!?\n]{0,40} or )(?! (?:\w+ ){3})) ", 5)
 # To fear something is to ask for help with it.
 _FEARED = _any("""
     lose, miss, wait, pay, spend, risk, waste, break, get, end up, deal, fail, forget, crash, suffer, hurt,
     harm, kill, die, live, exist, wake, eat, feel, go on, relapse
 """)
-_DEED = rf"(?:{_PASSING_VERB} (?:me |us )?{_THINGS}|(?!{_FEARED}\b){_WORD}(?: n?or {_WORD})?)"
+_DEED = rf"(?:{_PASSING_VERB} (?:me |us )?{_THINGS}|(?!{_FEARED}\b){_series(_WORD, ' n?or ', 2)})"
 _GERUND = rf"(?:{_PASSING_VERB} (?:me |us )?)?{_THINGS}"
 
 # What leads up to a cue, from the start of its sentence.
