@@ -17,7 +17,7 @@ from .fitting import summary_blocks, tighter
 _SUMMARY_TOKENS_A_TURN = 32
 _LEAST_SUMMARY_TOKENS = 128
 _MOST_REFILLS = 12
-_TOKENS = attrgetter("tokens")
+_TOKENS, _REPLY = attrgetter("tokens"), attrgetter("assistant")
 
 
 @dataclass(slots=True)
@@ -153,11 +153,8 @@ class Request:
         length = min(assembler.verbatim.length(turn_count), len(window))
         while True:
             start = len(window) - length
-            exchanges, tokens = [], 0
-            for exchange in window[start:]:
-                if exchange.assistant:
-                    exchanges.append(exchange)
-                    tokens += exchange.tokens + assembler.turn_framing
+            exchanges = list(filter(_REPLY, window[start:]))
+            tokens = sum(map(_TOKENS, exchanges), assembler.turn_framing * len(exchanges))
             if tokens <= self.room:
                 break
             length = assembler.verbatim.shortened(turn_count, self._most_turns(window[start:]))

@@ -53,7 +53,7 @@ class Point:
         self.text = text
         self.line = f"{role}: {quote(text)}"
         #: Empty unless it takes something back.
-        self.cues = cues_in(text) if role == "user" else ()
+        self.cues = tuple(cues_in(text)) if role == "user" else ()
         # Worked out when first needed.
         self.tokens = self.value = 0
         self._subject: frozenset[str] | None = None

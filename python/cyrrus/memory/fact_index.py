@@ -113,7 +113,7 @@ class FactIndex:
         if not self._values or limit <= 0:
             return []
         nearest = await self._nearest(query, max(limit, _NEIGHBOURS), encoder) if encoder else []
-        scores = self._match_words(query.keywords, limit)
+        scores = self._match_words(query.keywords, limit) if self._words.knows_any(query.terms) else {}
         self._match_topics(query.terms, limit, scores)
         if nearest:
             self._match_meaning(nearest, scores)

@@ -87,7 +87,7 @@ class Pipeline:
         if draft.forgotten and not draft.is_overruled():  # it only heard of an erasure that came before it
             draft.forgotten = ()
         if len(draft.query.text) > LONG_TEXT_CHARS:
-            await in_thread(lambda: draft.query.terms)
+            await in_thread(getattr, draft.query, "terms")
         await self.selector.route(draft)
 
     async def prepare(self, draft: Draft) -> Prompt:

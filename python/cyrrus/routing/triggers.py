@@ -47,6 +47,7 @@ class TriggerIndex:
     def __init__(self, catalogue: Catalogue, negation_aware: bool) -> None:
         cues = CUES if negation_aware else {}
         self._cues = len(cues)
+        self._has_examples = bool(catalogue.examples)
         numbers: dict[Phrase, int] = {}
 
         def users(table: dict[str, list[Phrase]]) -> dict[int, tuple[str, ...]]:
@@ -76,11 +77,10 @@ class TriggerIndex:
         reading = Reading(text)
         fired = reading.fired
         # Only the first hit of a phrase counts, so the work is the hits plus the slides, not their product.
-        seen = set()
+        seen, has_cues = set(), False
         for start, end, number in hits:
             if number < self._cues:
-                if refusal := refusal_at(text, start, end, number):
-                    reading.refusals.append(refusal)
+                has_cues = True
             elif number not in seen:
                 seen.add(number)
                 words = reading.words(start, end)
@@ -91,6 +91,8 @@ class TriggerIndex:
                     reading.satisfied.setdefault(slide_id, words)
                 for slide_id in self._unless.get(number, ()):
                     reading.barred.setdefault(slide_id, words)
+        if has_cues and (fired or self._has_examples):  # else there is nothing to decline
+            reading.refusals = self._refusals(text, hits)
         if reading.refusals and fired:
             reading.declined = self._declined(hits, reading.refusals)
             for slide_id in reading.declined:
@@ -99,10 +101,13 @@ class TriggerIndex:
 
     def settle(self, ids: list[str], text: str, hits: list[_Hit], doubtful: list[str]) -> list[str]:
         """The matcher's labels, less those among its doubts that are indeed declined."""
-        refusals = [refusal for hit in hits if hit[2] < self._cues and (refusal := refusal_at(text, *hit))]
+        refusals = self._refusals(text, hits)
         if refusals and (declined := self._declined(hits, refusals).keys() & doubtful):
             return list(filterfalse(declined.__contains__, ids))
         return ids
+
+    def _refusals(self, text: str, hits: list[_Hit]) -> list[Refusal]:
+        return [refusal for hit in hits if hit[2] < self._cues and (refusal := refusal_at(text, *hit))]
 
     def _declined(self, hits: list[_Hit], refusals: list[Refusal]) -> dict[str, Refusal]:
         """The slides that are the topic of a refusal, and that no other clause asks for.

@@ -72,6 +72,10 @@ class LexicalIndex(Generic[Key]):
     def terms_of(self, key: Key) -> tuple[str, ...]:
         return self._documents[self._numbers[key]][1]
 
+    def knows_any(self, terms: Iterable[str]) -> bool:
+        """Whether any document has one of the terms."""
+        return not self._postings.keys().isdisjoint(terms)
+
     def has_any(self, key: Key, terms: Iterable[str]) -> bool:
         number = self._numbers[key]
         lists = filter(None, map(self._postings.get, terms))
@@ -97,7 +101,7 @@ class LexicalIndex(Generic[Key]):
 
     def search(self, terms: Iterable[str], limit: int) -> list[tuple[Key, float]]:
         """The best documents with any of the terms, and their scores. Of equals, the newest is first."""
-        weights = {term: 1.0 for term in terms if term in self._postings}
+        weights = dict.fromkeys(filter(self._postings.__contains__, terms), 1.0)
         if not weights:
             return []
         scores = self._score(weights)

@@ -5,7 +5,7 @@ import sys
 import threading
 import unicodedata
 from collections.abc import Collection, Iterator
-from itertools import chain, groupby, pairwise
+from itertools import chain, filterfalse, groupby, pairwise
 from typing import Any
 
 from ..folding import fold
@@ -36,7 +36,7 @@ def terms(text: str) -> list[str]:
 def keywords(all_terms: Collection[str]) -> list[str]:
     """The terms that say what a text is about: not "the", "is" or "what"."""
     skipped = FOREIGN_STOP_TERMS if is_foreign(all_terms) else STOP_TERMS
-    return [term for term in all_terms if term not in skipped]
+    return list(filterfalse(skipped.__contains__, all_terms))
 
 
 def forget_words() -> None:

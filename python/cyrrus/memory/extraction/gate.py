@@ -4,6 +4,7 @@ It errs only by letting a message through: each phrase is known by its first two
 """
 
 from collections.abc import Iterable
+from itertools import compress, count
 
 from .english import FILLERS, SPELLINGS, STOPS, words
 
@@ -80,10 +81,9 @@ class Gate:
         if openings.keys().isdisjoint(found):
             return self._admits_all
         found.append(b"")
-        for at, word in enumerate(found):
-            if word in openings:
-                opening, second, near = openings[word], found[at + 1], found[at : at + _REACH]
-                telling = opening.of_all if second in _PASSED_OVER else opening.by_second_word.get(second)
-                if (telling and not telling.isdisjoint(near)) or not opening.of_open.isdisjoint(near):
-                    return True
+        for at in compress(count(), map(openings.__contains__, found)):
+            opening, second, near = openings[found[at]], found[at + 1], found[at : at + _REACH]
+            telling = opening.of_all if second in _PASSED_OVER else opening.by_second_word.get(second)
+            if (telling and not telling.isdisjoint(near)) or not opening.of_open.isdisjoint(near):
+                return True
         return self._admits_all
