@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .harness import print_table
 
-ROUNDS = 5
+ROUNDS = 9
 #: (slides, sessions, turns a session)
 CASES = [(10, 500, 10), (100, 500, 10), (10_000, 500, 10), (10, 1, 1000)]
 #: The original takes about a second a turn at 10,000 slides.
