@@ -14,9 +14,12 @@ from statistics import mean
 from unittest.mock import patch
 
 import numpy as np
+import psutil
 
 from benches.examples import read_lines
 from benches.harness import duration, print_table, race
+from benches.workload import requests
+from cyrrus import Projector
 from cyrrus.search import vectors
 from cyrrus.search.cache import cache_folder
 from cyrrus.search.encoder import resolve_encoder
@@ -79,14 +82,29 @@ def measure(rows, queries):
     return f"{len(rows):,}", *map(duration, times.values()), speedup, f"{recall:.3f}", duration(built)
 
 
+async def resident_memory(texts):
+    """Of a bot that embeds its examples, its facts and every turn."""
+    slides = {f"slide_{n}": {"content": "A slide.", "examples": texts[n::100][:10]} for n in range(100)}
+    slides["core_lamp"] = {"content": "Be brief."}
+    async with Projector(slides, lambda _: "Noted.", memory_db_path=":memory:", recall_tokens=500) as bot:
+        for number, text in enumerate(texts):
+            await bot.process(text, number % 10)
+        if not await bot.memory.encoder.ready():
+            raise SystemExit("the embedding model could not be loaded")
+        return f"{psutil.Process().memory_info().rss / 2**20:.0f} MB"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    rows = real_vectors(parser.parse_args().data)
+    data = parser.parse_args().data
+    memory = asyncio.run(resident_memory(requests(data)[::20][:1000]))  # before the vectors are loaded
+    rows = real_vectors(data)
     print_table(
         ["Vectors", "numpy", "Our scan", "Our graph", "Speed-up on the faster scan", "Recall@10", "Build"],
         (measure(rows[:size], list(rows[-QUERIES:])) for size in SIZES),
     )
+    print_table(["With the default model", "Resident memory"], [["1,000 examples and 1,000 turns", memory]])
 
 
 if __name__ == "__main__":
