@@ -56,6 +56,7 @@ async def test_the_english_model_is_not_asked_about_other_scripts():
     assert await Query("a café near 北京 station").vector(encoder) is not None
 
 
+@pytest.mark.model
 @pytest.mark.parametrize(
     ("text", "is_read"),
     [

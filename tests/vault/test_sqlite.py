@@ -133,8 +133,12 @@ async def test_a_disk_that_hangs_holds_up_neither_an_erasure_nor_a_close(make_bo
 async def test_a_cancelled_close_leaves_the_file_usable(make_bot, impatient, monkeypatch):
     bot, disk, snapshots = make_bot(), threading.Event(), reading.snapshots
     await bot.process("one", "u")
-    monkeypatch.setattr(reading, "snapshots", lambda *args: disk.wait() and snapshots(*args))
+    stuck = []
+    monkeypatch.setattr(
+        reading, "snapshots", lambda *args: stuck.append(args) or (disk.wait() and snapshots(*args))
+    )
     turn = asyncio.ensure_future(bot.process("two", "v"))
+    await until(lambda: stuck)
     with pytest.raises(asyncio.TimeoutError):
         await asyncio.wait_for(bot.aclose(), 0.1)
     reopening = asyncio.ensure_future(bot.memory.list_sessions())
