@@ -17,6 +17,11 @@ from .database import STORAGE
 T = TypeVar("T")
 
 
+class _Worker(aiosqlite.Connection):
+    def __del__(self) -> None:
+        """Its owner's finalizer stops it. If the process ends first, that is nothing to warn of."""
+
+
 def _once(function: Callable[[], T]) -> Callable[[], T]:
     """aiosqlite's thread keeps what it last ran, which must not keep a database, and so itself, alive."""
     held = [function]
@@ -93,7 +98,7 @@ class ConnectionThread:
 
     async def _start(self) -> aiosqlite.Connection:
         # Its thread is a daemon, like the storage thread that makes it.
-        worker = self._worker = await aiosqlite.Connection(_once(self._open), iter_chunk_size=64)
+        worker = self._worker = await _Worker(_once(self._open), iter_chunk_size=64)
         self._stop = weakref.finalize(self, asyncio.get_running_loop().call_soon_threadsafe, worker.stop)
         self._stop.atexit = False  # queued writes come first
         return worker
