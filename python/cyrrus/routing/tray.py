@@ -1,13 +1,11 @@
 """Keeps a slide for a few turns after its last match, so that a follow-up has its context."""
 
 from collections.abc import Container, Iterable, Mapping
-from functools import lru_cache
 
 from ..limits import require_count
 from ..slide import Slide
 
 GHOST_TURNS = 2
-_KEPT_GHOSTS = 4096
 
 
 class SlideTray:
@@ -69,14 +67,15 @@ def advance(
         if age < lifetime:
             active.append(slide)
         elif age < lifetime + GHOST_TURNS and len(ghosts) < max_ghost_slides:
-            ghosts.append(_ghost(slide_id, slide.type, slide.priority, slide.active_turns, slide.group))
+            ghosts.append(slide if slide.is_ghost else _ghost(slide))
         else:
             continue
         new_ages[slide_id] = age + 1
     return new_ages, active, ghosts
 
 
-@lru_cache(maxsize=_KEPT_GHOSTS)
-def _ghost(slide_id: str, kind: str, priority: int, active_turns: int | None, group: str | None) -> Slide:
-    name = slide_id.replace("_", " ")
-    return Slide(slide_id, kind, name, 1, priority, is_ghost=True, active_turns=active_turns, group=group)
+def _ghost(slide: Slide) -> Slide:
+    name = slide.id.replace("_", " ")
+    ghost = Slide(slide.id, slide.type, name, 1, slide.priority, True, None, slide.active_turns)
+    ghost.group = slide.group
+    return ghost

@@ -1,7 +1,7 @@
 """The statements that save writes. None trusts a replica, so workers that race lose nothing."""
 
-from collections.abc import Mapping, Sequence
-from json.encoder import encode_basestring_ascii
+import json
+from collections.abc import Sequence
 
 from ..text import redactor
 from .changes import EVERYTHING, Change, Erasure, Head
@@ -9,6 +9,8 @@ from .database import Row, Statement, Transaction
 from .reading import moved_heads
 from .replica import Write
 from .tables import FACTS, SESSIONS, TURNS, VECTORS
+
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 _SAVE_SESSIONS = Statement(
     SESSIONS.columns,
@@ -64,12 +66,6 @@ async def save(transaction: Transaction, writes: Sequence[Write]) -> Outcomes:
         outcomes.append((before.revision, heads[session]))
     await rows.save(transaction)
     return outcomes
-
-
-def _to_json(numbers: Mapping[str, float]) -> str:
-    """`json.dumps` would spend longer on setting up its encoder than this takes."""
-    members = map("{}:{}".format, map(encode_basestring_ascii, numbers), numbers.values())
-    return f"{{{','.join(members)}}}"
 
 
 class _Rows:

@@ -13,7 +13,7 @@ _LETTER = (
 _TOKEN = re.compile(
     rf"{_LETTER}+(?:(?:[-'&/@=]|\.(?![Ii]\b|[Mm]y\b)|:(?=\d)|://){_LETTER}+)*(?:\+\+|#)?|[\S\n]"
 )
-# These two start with a character to skip to, and then look back.
+# Starts with the dot and then looks back, because a search can skip to a literal first character.
 _TITLE_DOT = re.compile(
     r"\.(?= [A-Z])(?:(?<=\b(?:Dr|Mr|Ms|St|Mt|Ft)\.)|(?<=\bMrs\.)|(?<=\bProf\.)|(?<=[a-z] [A-HJ-Z]\.))"
 )
